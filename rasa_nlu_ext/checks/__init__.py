@@ -1,0 +1,1 @@
+"""The data checker: examples and vectors to findings, one module a rule."""

@@ -1,0 +1,1 @@
+"""Thin Rasa adapters; the only package that imports Rasa."""

@@ -1,0 +1,1 @@
+"""Training files to examples that know their file and line."""

@@ -1,0 +1,1 @@
+"""Text to vectors: checkpoints, the ONNX graph, alignment and the caches."""

@@ -1,0 +1,1 @@
+"""Arrays to arrays: the learning methods, free of Rasa."""
