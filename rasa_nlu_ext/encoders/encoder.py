@@ -1,0 +1,24 @@
+"""What the rest of the package knows of an encoder."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+
+class Encoding(NamedTuple):
+    sentence: np.ndarray  # (sentence width,)
+    pieces: np.ndarray  # (pieces, width): a vector for each of the encoder's own sub-words
+    spans: np.ndarray  # (pieces, 2): their code-point offsets, ascending
+
+
+class Encoder(Protocol):
+    @property
+    def digest(self) -> str:
+        """Equal digests mean equal vectors."""
+
+    def encode(self, texts: Sequence[str]) -> list[Encoding]: ...
+
+    def save(self, folder: Path) -> None:
+        """Write all that `loading.load_encoder` needs."""
