@@ -24,7 +24,9 @@ def ours(name, **options):
 
 def nlu_yaml(intents):
     """{intent: lines} as a training file."""
-    blocks = (f"- intent: {name}\n  examples: |\n" + "".join(f"    - {x}\n" for x in xs) for name, xs in intents.items())
+    blocks = (
+        f"- intent: {name}\n  examples: |\n" + "".join(f"    - {x}\n" for x in xs) for name, xs in intents.items()
+    )
     return 'version: "3.1"\nnlu:\n' + "".join(blocks)
 
 

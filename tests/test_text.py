@@ -38,7 +38,8 @@ def test_spans_are_in_order_and_lose_no_letter_or_digit(text):
 
 
 @pytest.mark.parametrize(
-    ("label", "text"), [("lost_card", "lost card"), ("faq/askHours-2", "ask hours"), ("faq/17", ""), ("查天气", "查天气")]
+    ("label", "text"),
+    [("lost_card", "lost card"), ("faq/askHours-2", "ask hours"), ("faq/17", ""), ("查天气", "查天气")],
 )
 def test_label_as_text(label, text):
     assert label_as_text(label) == text

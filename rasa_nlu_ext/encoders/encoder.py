@@ -11,6 +11,8 @@ class Encoding(NamedTuple):
     sentence: np.ndarray  # (sentence width,)
     pieces: np.ndarray  # (pieces, width): a vector for each of the encoder's own sub-words
     spans: np.ndarray  # (pieces, 2): their code-point offsets, ascending
+    # The mean piece two thirds of the way up the layers, where wording has not yet given way to topic. May be empty.
+    inner: np.ndarray = np.zeros(0, np.float32)
 
 
 class Encoder(Protocol):

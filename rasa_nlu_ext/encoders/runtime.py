@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, cached_property
 from pathlib import Path
+from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -40,6 +41,12 @@ def windows(n_pieces: int, size: int) -> list[tuple[slice, slice]]:
         done = kept_until
 
 
+class Vectors(NamedTuple):
+    sentence: np.ndarray
+    pieces: np.ndarray
+    inner: np.ndarray
+
+
 class Session:
     """The weights in memory. All who use the same file share one."""
 
@@ -58,8 +65,8 @@ class Session:
         self.window_size = int(properties["longest"]) - 2
         self._first, *_, self._last = self.tokenizer.encode("a").ids
 
-    def run(self, texts: Sequence[list[int]]) -> list[tuple[np.ndarray, np.ndarray]]:
-        """The sentence vector and the piece vectors of each list of piece ids, given without special tokens."""
+    def run(self, texts: Sequence[list[int]]) -> list[Vectors]:
+        """The vectors of each list of piece ids, given without special tokens."""
         plans = [windows(len(ids), self.window_size) for ids in texts]
         jobs = [(ids[read], keep) for ids, plan in zip(texts, plans, strict=True) for read, keep in plan]
         if len(jobs) < _MIN_PARALLEL:
@@ -69,20 +76,22 @@ class Session:
                 results = pool.map(self._run_window, jobs)  # type: ignore[assignment]
         return [_join([next(results) for _ in plan]) for plan in plans]
 
-    def _run_window(self, job: tuple[list[int], slice]) -> tuple[np.ndarray, np.ndarray]:
+    def _run_window(self, job: tuple[list[int], slice]) -> Vectors:
         ids, keep = job
-        sentence, pieces = self._session.run(None, {"ids": np.array([[self._first, *ids, self._last]], np.int64)})
-        return sentence[0], pieces[0, 1:-1][keep]
+        inputs = {"ids": np.array([[self._first, *ids, self._last]], np.int64)}
+        sentence, pieces, inner = self._session.run(None, inputs)
+        return Vectors(sentence[0], pieces[0, 1:-1][keep], inner[0])
 
 
-def _join(parts: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
+def _join(parts: list[Vectors]) -> Vectors:
     if len(parts) == 1:
         return parts[0]
-    sentences, pieces = zip(*parts, strict=True)
-    mean = np.average(sentences, axis=0, weights=[len(rows) for rows in pieces])
+    sentences, pieces, inners = zip(*parts, strict=True)
+    shares = np.array([len(rows) for rows in pieces], np.float32) / sum(map(len, pieces))
+    mean = shares @ sentences
     # Averaging shortens a vector; give it the length that the encoder's own have.
     mean *= np.linalg.norm(sentences, axis=1).mean() / np.linalg.norm(mean)
-    return mean.astype(np.float32), np.vstack(pieces)
+    return Vectors(mean, np.vstack(pieces), shares @ inners)
 
 
 @cache
@@ -104,7 +113,7 @@ _sessions: WeakValueDictionary[str, Session] = WeakValueDictionary()
 
 
 class OnnxEncoder:
-    """An encoder file. It is loaded on first use, so a run that finds all its vectors in the cache never pays for it."""
+    """An encoder file, loaded on first use: a run that finds all its vectors in the cache never pays for it."""
 
     def __init__(self, path: Path, digest: str) -> None:
         self.path = path
@@ -116,13 +125,15 @@ class OnnxEncoder:
 
     def encode(self, texts: Sequence[str]) -> list[Encoding]:
         tokenizer = self.session.tokenizer
-        split = [tokenizer.encode(without_surrogates(text[:MAX_CHARACTERS]), add_special_tokens=False) for text in texts]
+        split = [
+            tokenizer.encode(without_surrogates(text[:MAX_CHARACTERS]), add_special_tokens=False) for text in texts
+        ]
         if any(len(text) > MAX_CHARACTERS for text in texts) or any(len(pieces) > MAX_PIECES for pieces in split):
             warn_of_cut_text()
         vectors = self.session.run([pieces.ids[:MAX_PIECES] for pieces in split])
         return [
-            Encoding(sentence, rows, np.array(pieces.offsets[:MAX_PIECES], np.int32).reshape(-1, 2))
-            for (sentence, rows), pieces in zip(vectors, split, strict=True)
+            Encoding(sentence, rows, np.array(pieces.offsets[:MAX_PIECES], np.int32).reshape(-1, 2), inner)
+            for (sentence, rows, inner), pieces in zip(vectors, split, strict=True)
         ]
 
     def save(self, folder: Path) -> None:

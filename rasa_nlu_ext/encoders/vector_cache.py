@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 
 MAX_BYTES = 2**30
 _CHUNK = 500
-_HEADER = struct.Struct("<III")  # sentence width, pieces, piece width
+_HEADER = struct.Struct("<IIII")  # sentence width, inner width, pieces, piece width
 
 
 def cached_encodings(encoder: Encoder, texts: Sequence[str], *, with_pieces: bool) -> Iterator[Encoding]:
@@ -58,17 +58,19 @@ def _key(digest: str, text: str, with_pieces: bool) -> bytes:
 
 def _pack(encoding: Encoding, with_pieces: bool) -> bytes:
     kept = slice(None if with_pieces else 0)
-    pieces = encoding.pieces[kept]
-    arrays = encoding.sentence.astype("<f4"), encoding.spans[kept].astype("<i4"), pieces.astype("<f2")
-    return _HEADER.pack(len(encoding.sentence), *pieces.shape) + b"".join(array.tobytes() for array in arrays)
+    sentence, pieces, inner = encoding.sentence, encoding.pieces[kept], encoding.inner
+    arrays = np.append(sentence, inner).astype("<f4"), encoding.spans[kept].astype("<i4"), pieces.astype("<f2")
+    return _HEADER.pack(len(sentence), len(inner), *pieces.shape) + b"".join(array.tobytes() for array in arrays)
 
 
 def _unpack(value: bytes) -> Encoding:
-    sentence_width, n_pieces, width = _HEADER.unpack_from(value)
-    sentence = np.frombuffer(value, "<f4", sentence_width, _HEADER.size)
-    spans = np.frombuffer(value, "<i4", 2 * n_pieces, _HEADER.size + sentence.nbytes)
-    pieces = np.frombuffer(value, "<f2", n_pieces * width, _HEADER.size + sentence.nbytes + spans.nbytes)
-    return Encoding(sentence.copy(), pieces.reshape(n_pieces, width).astype(np.float32), spans.reshape(n_pieces, 2))
+    sentence_width, inner_width, n_pieces, width = _HEADER.unpack_from(value)
+    pooled = np.frombuffer(value, "<f4", sentence_width + inner_width, _HEADER.size).copy()
+    spans = np.frombuffer(value, "<i4", 2 * n_pieces, _HEADER.size + pooled.nbytes).reshape(n_pieces, 2)
+    pieces = np.frombuffer(value, "<f2", n_pieces * width, _HEADER.size + pooled.nbytes + spans.nbytes)
+    return Encoding(
+        pooled[:sentence_width], pieces.reshape(n_pieces, width).astype(np.float32), spans, pooled[sentence_width:]
+    )
 
 
 class _Store:

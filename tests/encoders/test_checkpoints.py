@@ -11,7 +11,13 @@ from rasa_nlu_ext.encoders.source import locate, weights_identity
 from rasa_nlu_ext.errors import UserError
 from tests.checkpoints import WIDTH, make_checkpoint
 
-TEXTS = ["hello", "Where is my card?", "帮我打开 wifi 设置", "far apart " * 17, "I was charged twice for a ride on Monday"]
+TEXTS = [
+    "hello",
+    "Where is my card?",
+    "帮我打开 wifi 设置",
+    "far apart " * 17,
+    "I was charged twice for a ride on Monday",
+]
 
 
 def cosines(first, second):
@@ -55,7 +61,9 @@ def test_the_default_encoder_matches_transformers():
 def add_modules(folder, pooling, *others):
     kinds = ["Transformer", "Pooling", *others]
     paths = ["", *kinds[1:]]
-    modules = [{"path": path, "type": f"sentence_transformers.models.{kind}"} for path, kind in zip(paths, kinds, strict=True)]
+    modules = [
+        {"path": path, "type": f"sentence_transformers.models.{kind}"} for path, kind in zip(paths, kinds, strict=True)
+    ]
     (folder / "modules.json").write_text(json.dumps(modules))
     (folder / "Pooling").mkdir()
     (folder / "Pooling/config.json").write_text(json.dumps({"pooling_mode_lasttoken": False, pooling: True}))
@@ -63,7 +71,7 @@ def add_modules(folder, pooling, *others):
 
 def raw_outputs(folder):
     session = open_encoder(str(folder), "float32").session
-    sentence, pieces = session._session.run(None, {"ids": np.array([session.tokenizer.encode("a cat").ids])})
+    sentence, pieces, _ = session._session.run(None, {"ids": np.array([session.tokenizer.encode("a cat").ids])})
     return sentence[0], pieces[0]
 
 

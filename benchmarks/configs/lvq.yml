@@ -1,0 +1,8 @@
+# Our intent pipeline. A fallback would hide the predicted intent.
+recipe: default.v1
+assistant_id: benchmark
+language: en
+pipeline:
+- name: rasa_nlu_ext.Tokenizer
+- name: rasa_nlu_ext.EncoderFeaturizer
+- name: rasa_nlu_ext.LVQClassifier

@@ -1,0 +1,2 @@
+# Opens /webhooks/rest/webhook under `rasa run`.
+rest:

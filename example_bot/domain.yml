@@ -1,0 +1,56 @@
+version: "3.1"
+
+intents:
+- greet
+- goodbye
+- thank
+- affirm
+- deny
+- ask_if_bot
+- talk_to_staff
+- rent_bike
+- cancel_booking
+- ask_prices
+- find_station
+- report_damage
+- unlock_problem
+- report_theft
+- billing_problem
+
+responses:
+  utter_greet:
+  - text: Hello! I can help you rent a bike, find a station or sort out a problem.
+  utter_goodbye:
+  - text: Goodbye, and ride safely.
+  utter_welcome:
+  - text: You're welcome.
+  utter_i_am_a_bot:
+  - text: I'm a bot. Ask for staff if you would rather talk to a person.
+  utter_staff:
+  - text: Tap Help in the app to reach our staff, every day from 7:00 to 22:00.
+  utter_how_to_rent:
+  - text: Pick a station in the app, and we hold a bike there for 15 minutes.
+  utter_confirm_cancel:
+  - text: Shall I cancel your booking?
+  utter_cancelled:
+  - text: Your booking is cancelled, free of charge.
+  utter_kept:
+  - text: Fine, your booking stands.
+  utter_prices:
+  - text: A bike costs 2 euros an hour, 9 a day or 25 a month.
+  utter_stations:
+  - text: The map in the app shows every station, with its free bikes and docks.
+  utter_damage:
+  - text: Sorry about that. Dock the bike and press the red repair button; this ride is free.
+  utter_unlock:
+  - text: Push the bike into the dock, wait for the green light, and scan it again.
+  utter_theft:
+  - text: Tap Stolen in the app, which stops the meter, and then tell the police.
+  utter_billing:
+  - text: Open the trip in the app and tap Dispute. We refund mistakes within three days.
+  utter_rephrase:
+  - text: Sorry, I didn't get that. Could you put it another way?
+
+session_config:
+  session_expiration_time: 60
+  carry_over_slots_to_new_session: true

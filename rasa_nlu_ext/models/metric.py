@@ -1,0 +1,138 @@
+"""The learnt space in which messages and prototypes are compared by their dot product.
+
+A point has a part for each dense feature vector (centred, mildly whitened within classes, unit length) and a part for
+character n-grams (TF-IDF, folded with random signs into a fixed width).
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from rasa_nlu_ext.models.labels import membership
+from rasa_nlu_ext.models.ngrams import ngram_counts
+
+NGRAM_WIDTH = 4096
+# How far the within-class covariance is trusted, given plenty of examples. More helped nearest-prototype accuracy on
+# dev sets, and hurt the read-out's.
+WHITENING = 0.2
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What a classifier knows of some messages."""
+
+    blocks: list[np.ndarray]  # each (messages, width)
+    ngrams: list[tuple[np.ndarray, np.ndarray]]
+
+    @classmethod
+    def of(cls, texts: Sequence[str], blocks: Sequence[np.ndarray]) -> "Inputs":
+        return cls([unit_rows(block.astype(np.float32)) for block in blocks], [ngram_counts(text) for text in texts])
+
+    def __len__(self) -> int:
+        return len(self.ngrams)
+
+    def __getitem__(self, rows: np.ndarray) -> "Inputs":
+        return Inputs([block[rows] for block in self.blocks], [self.ngrams[row] for row in rows])
+
+
+@dataclass(frozen=True)
+class Points:
+    """Rows of at most unit length. Unknown n-grams count toward the length but have no column."""
+
+    dense: np.ndarray
+    ngrams: sparse.csr_matrix
+    coverage: np.ndarray  # the share of each row's n-grams, by weight, that training saw
+
+    def __len__(self) -> int:
+        return len(self.dense)
+
+    def __getitem__(self, rows: np.ndarray | slice) -> "Points":
+        return Points(self.dense[rows], self.ngrams[rows], self.coverage[rows])
+
+    def dot(self, columns: np.ndarray) -> np.ndarray:
+        """(points, k) products with the columns of a (whole width, k) array."""
+        width = self.dense.shape[1]
+        return self.dense @ columns[:width] + self.ngrams @ columns[width:]
+
+    def gram(self) -> np.ndarray:
+        return self.dense @ self.dense.T + self.ngrams @ np.ascontiguousarray(self.ngrams.T.toarray())
+
+    def combine(self, weights: sparse.spmatrix) -> np.ndarray:
+        """(whole width, k): the sums of the points under the rows of a (k, points) matrix."""
+        return np.vstack([(weights @ self.dense).T, (weights @ self.ngrams).T.toarray()])
+
+
+@dataclass(frozen=True)
+class Metric:
+    centres: list[np.ndarray]
+    whitenings: list[np.ndarray]
+    hashes: np.ndarray  # the n-grams seen in training, ascending
+    rarities: np.ndarray  # their inverse document frequencies, then one for all others
+    ngram_share: float
+
+    @classmethod
+    def fit(cls, inputs: Inputs, labels: np.ndarray, *, ngram_share: float) -> "Metric":
+        hashes, counts = np.unique(np.concatenate([hashes for hashes, _ in inputs.ngrams]), return_counts=True)
+        rarities = 1 + np.log((1 + len(inputs)) / (1 + np.append(counts, 0)))
+        # Each class counts alike, so that a huge one is not centred to nothing; nor, with the 1, is a lone example.
+        shares = 1 / np.bincount(labels)[labels]
+        shares = (shares / shares.sum() * len(labels) / (len(labels) + 1)).astype(np.float32)
+        centres = [shares @ block for block in inputs.blocks]
+        whitenings = [_whitening(block, labels) for block in inputs.blocks]
+        return cls(centres, whitenings, hashes, rarities.astype(np.float32), ngram_share)
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        arrays = {"hashes": self.hashes, "rarities": self.rarities, "ngram_share": np.array([self.ngram_share], float)}
+        for index, (centre, whitening) in enumerate(zip(self.centres, self.whitenings, strict=True)):
+            arrays |= {f"centre{index}": centre, f"whitening{index}": whitening}
+        return arrays
+
+    @classmethod
+    def from_arrays(cls, arrays: dict[str, np.ndarray]) -> "Metric":
+        blocks = range(sum(name.startswith("centre") for name in arrays))
+        centres, whitenings = ([arrays[f"{name}{index}"] for index in blocks] for name in ("centre", "whitening"))
+        return cls(centres, whitenings, arrays["hashes"], arrays["rarities"], arrays["ngram_share"].item())
+
+    def points(self, inputs: Inputs) -> Points:
+        parts = zip(inputs.blocks, self.centres, self.whitenings, strict=True)
+        dense = np.hstack([unit_rows((block - centre) @ whitening) for block, centre, whitening in parts])
+        dense *= np.sqrt((1 - self.ngram_share) / len(self.centres))
+        return Points(dense, *self._ngram_part(inputs.ngrams))
+
+    def _ngram_part(self, ngrams: list[tuple[np.ndarray, np.ndarray]]) -> tuple[sparse.csr_matrix, np.ndarray]:
+        hashes, counts = map(np.concatenate, zip(*ngrams, strict=True))
+        sizes = [len(row) for row, _ in ngrams]
+        rows = np.repeat(np.arange(len(ngrams)), sizes)
+        places = self.hashes.searchsorted(hashes)
+        known = self._padded_hashes[places] == hashes
+        values = (1 + np.log(counts)) * self.rarities[np.where(known, places, -1)]
+        values *= known / np.sqrt(np.bincount(rows, values**2)[rows])
+        coverage = np.bincount(rows, values**2, len(ngrams))
+        values *= np.sqrt(self.ngram_share) * (1 - 2.0 * (hashes >> 31))
+        parts = (
+            values.astype(np.float32),
+            (hashes % NGRAM_WIDTH).astype(np.int32),
+            np.cumsum([0, *sizes], dtype=np.int32),
+        )
+        return sparse.csr_matrix(parts, shape=(len(ngrams), NGRAM_WIDTH)), coverage
+
+    @cached_property
+    def _padded_hashes(self) -> np.ndarray:
+        return np.append(self.hashes, np.uint32(0))
+
+
+def unit_rows(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.sqrt(np.einsum("ij,ij->i", vectors, vectors) + 1e-12)[:, None]
+
+
+def _whitening(block: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Damps the directions in which the examples of one class differ."""
+    sizes, width = np.bincount(labels), block.shape[1]
+    means = membership(labels, len(sizes)) @ block / np.maximum(sizes, 1)[:, None].astype(np.float32)
+    spread = (block - means[labels]).T @ (block - means[labels])
+    trust = WHITENING * len(block) / (len(block) + width)
+    covariance = trust * width / (np.trace(spread) + 1e-6) * spread + (1 - trust) * np.eye(width)
+    return np.linalg.inv(np.linalg.cholesky(covariance)).T.astype(np.float32)

@@ -1,0 +1,15 @@
+"""Print what a trained model makes of some messages: python parse.py MODEL MESSAGE..."""
+
+import asyncio
+import logging
+import sys
+
+from rasa.core.agent import Agent
+from rasa.utils.log_utils import configure_structlog
+
+configure_structlog(logging.ERROR)
+agent = Agent.load(sys.argv[1])
+for text in sys.argv[2:]:
+    parsed = asyncio.run(agent.parse_message(text))
+    entities = "  ".join(f"{entity.get('role', entity['entity'])}={entity['value']}" for entity in parsed["entities"])
+    print(f"{text:45} {parsed['intent']['name']:16} {parsed['intent']['confidence']:.2f}  {entities}")
