@@ -70,6 +70,10 @@ class TreeBuilder:
         self._keys: list[Node | None] = []
         self._n_nodes = 0
 
+    @property
+    def expects_key(self) -> bool:
+        return bool(self.open_nodes) and self.open_nodes[-1].kind == MAP and self._keys[-1] is None
+
     def add(self, node: Node) -> None:
         self._n_nodes += 1
         if self._n_nodes > MAX_NODES:

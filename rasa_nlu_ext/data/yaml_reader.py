@@ -32,7 +32,7 @@ class _YamlReader(FileReader):
         for offset, message in yaml_violations(root):
             self.reject(offset, message)
         blocks = [block for block in root.get("nlu").items if block.kind == tree.MAP]
-        n_examples = sum(self._size_of(block) for block in blocks if kind_of_block(block) == "intent")
+        n_examples = sum(self._size_of(block) for block in blocks if "intent" in block.fields)
         version = root.get("version")
         if version.kind == tree.TEXT and _is_too_new(version.text):
             message = (

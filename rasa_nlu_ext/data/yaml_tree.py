@@ -13,11 +13,14 @@ from typing import Any
 import yaml
 
 from rasa_nlu_ext.data import tree
-from rasa_nlu_ext.data.limits import MAX_ALIAS_GROWTH
+from rasa_nlu_ext.data.limits import MAX_ALIAS_GROWTH, MAX_DEPTH
 from rasa_nlu_ext.data.source import OverLimit, Source, Unreadable
 from rasa_nlu_ext.data.tree import ListNode, MapNode, Node, TreeBuilder
+from rasa_nlu_ext.data.wording import quote
 
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
+# Rasa's two parsers disagree on where these leave a line, so only quotes make them safe.
+_ODD_BREAK = re.compile("[\x85\u2028\u2029](?! *$)|^\ufeff", re.MULTILINE)
 _PLAIN_KINDS = (tree.NULL, tree.BOOLEAN, tree.NUMBER, tree.DATE)
 _PLAIN = re.compile(
     r"""(~|null|Null|NULL|)
@@ -27,6 +30,7 @@ _PLAIN = re.compile(
       | (\d{4}-\d\d-\d\d|\d{4}-\d\d?-\d\d?(?:[Tt]|[ ]+)\d\d?:\d\d:\d\d(?:\.\d*)?(?:[ ]*(?:Z|[-+]\d\d?(?::\d\d)?))?)""",
     re.VERBOSE | re.ASCII,
 )
+_HEADER_AGAINST_COMMENT = re.compile(r"[|>][-+0-9]*#")
 _STANDARD_TAG = "tag:yaml.org,2002:"
 # What a node costs beside its text when aliases are expanded, so that a bomb of empty lists counts too.
 _NODE_WEIGHT = 10
@@ -48,6 +52,7 @@ def parse_yaml(source: Source) -> Node:
         advice = "Start each block with '- ', and merge or rename what is repeated."
         raise Unreadable(source.place(key.start), f"The key '{key.text}' is repeated. {advice}")
     _refuse_tabs(source, composer.protected_spans)
+    _refuse_odd_breaks(source, composer.protected_spans)
     return composer.builder.root
 
 
@@ -76,6 +81,7 @@ class _Composer:
             node = Node(_kind_of(event), start, end, event.value, event.style or "")
             extent = _Extent(_NODE_WEIGHT + len(node.text))
             self._register(event, node, extent)
+            self._check_scalar(node)
             self.builder.add(node)
             self._count(extent)
             if node.style:
@@ -85,6 +91,8 @@ class _Composer:
             is_map = kind is yaml.MappingStartEvent
             node = MapNode(tree.MAP, start, end) if is_map else ListNode(tree.LIST, start, end)
             node.style = "[" if event.flow_style else ""
+            if is_map and self.builder.expects_key:
+                raise self._error(start, "YAML reads these braces as a mapping. Put the value in quotes.")
             self._extents.append(_Extent())
             self._register(event, node, self._extents[-1])
             self.builder.open(node)
@@ -103,6 +111,15 @@ class _Composer:
     def _error(self, offset: int, message: str) -> Unreadable:
         return Unreadable(self.source.place(offset), message)
 
+    def _check_scalar(self, node: Node) -> None:
+        """Refuses what today's libyaml allows and one of Rasa's parsers does not."""
+        parents = self.builder.open_nodes
+        if node.style in ("|", ">"):
+            if _HEADER_AGAINST_COMMENT.match(self.source.text, node.start):
+                raise self._error(node.start, "A comment needs a space before it. Add one.")
+        elif not node.style and (node.text == "=" or (parents and parents[-1].style and {":", "?"} & set(node.text))):
+            raise self._error(node.start, f"Rasa cannot parse {quote(node.text)} here. Put it in quotes.")
+
     def _register(self, event: Any, node: Node, extent: _Extent) -> None:
         if event.tag not in (None, "!", "!env_var") and not event.tag.startswith(_STANDARD_TAG):
             raise self._error(node.start, f"YAML reads '{event.tag}' as a tag. Put the value in quotes.")
@@ -111,6 +128,8 @@ class _Composer:
         if event.anchor in self._anchors:
             raise self._error(node.start, f"The anchor '&{event.anchor}' is defined twice. Rename one.")
         if event.anchor:
+            if self.source.text.startswith(f"&{event.anchor}:", node.start):
+                raise self._error(node.start, "YAML reads & as the start of an anchor. Put the key in quotes.")
             self._anchors[event.anchor] = node, extent
 
     def _count(self, child: _Extent) -> None:
@@ -165,13 +184,29 @@ def _refuse_tabs(source: Source, protected_spans: list[tuple[int, int]]) -> None
         tab = text.find("\t", span_end)
 
 
+def _refuse_odd_breaks(source: Source, protected_spans: list[tuple[int, int]]) -> None:
+    for odd in _ODD_BREAK.finditer(source.text):
+        index = bisect_right(protected_spans, (odd.start(), len(source.text) + 1))
+        start, end = protected_spans[index - 1] if index else (0, 0)
+        if odd.start() >= end or source.text[start] == "\n":
+            raise Unreadable(source.place(odd.start()), _odd_break_advice(odd))
+
+
+def _odd_break_advice(odd: re.Match[str]) -> str:
+    return f"The invisible character U+{ord(odd.group()):04X} breaks this line. Delete it."
+
+
 def _explain(source: Source, error: yaml.MarkedYAMLError) -> Unreadable:
     unfinished = "quoted scalar" in (error.context or "") or "simple key" in (error.context or "")
     mark = error.context_mark if unfinished else error.problem_mark
     place = source.place(min(mark.index if mark else 0, len(source.text)))
     line = source.line(place.line)
     header = next((above for above in reversed(source.lines[: place.line]) if "examples:" in above), "")
-    if "\t" in line:
+    if "nesting" in (error.problem or ""):
+        return OverLimit(place, f"It is nested over {MAX_DEPTH} levels deep. Flatten it.")
+    if odd := _ODD_BREAK.search(line):
+        advice = _odd_break_advice(odd)
+    elif "\t" in line:
         advice = "Indent with spaces, not tabs."
     elif re.search(r"^[ -]*[\xa0\u3000]|:[\xa0\u3000]", line + "\n" + source.line(place.line - 1), re.MULTILINE):
         advice = "Replace the non-breaking or wide spaces here with ordinary ones."

@@ -1,0 +1,20 @@
+"""A retrieval intent that has no response to give."""
+
+from collections.abc import Iterator
+
+from rasa_nlu_ext.checks.context import Context
+from rasa_nlu_ext.checks.finding import Finding
+from rasa_nlu_ext.data.wording import quote
+
+
+def check(context: Context) -> Iterator[Finding]:
+    if not context.data.is_complete:
+        return
+    domain = context.domain
+    responses = {response.name for response in context.data.responses} | (domain.responses if domain else set())
+    advice = "Add it under 'responses:'." if domain else "Add it under 'responses:', or name the domain that has it."
+    for label, block in context.first_blocks.items():
+        if "/" in label and f"utter_{label}" not in responses:
+            message = f"There is no response {quote(f'utter_{label}')}, so the bot has no answer to this. {advice}"
+            details = {"intent": label, "domain": domain and str(domain.path)}
+            yield Finding("warning", block.place, message, label, details=dict(details))

@@ -1,0 +1,92 @@
+"""Running the rules on a data set."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from rasa_nlu_ext.checks.baseline import Baseline
+from rasa_nlu_ext.checks.context import Context
+from rasa_nlu_ext.checks.finding import Finding, merge_groups
+from rasa_nlu_ext.checks.registry import STALE_BASELINE, load_rule
+from rasa_nlu_ext.checks.settings import Settings
+from rasa_nlu_ext.data.domain import find_domain, read_domain
+from rasa_nlu_ext.data.load import read_dataset
+from rasa_nlu_ext.data.records import Dataset
+from rasa_nlu_ext.errors import UserError
+
+
+@dataclass
+class Report:
+    data: Dataset
+    findings: list[Finding]
+    notes: list[str] = field(default_factory=list)
+    n_accepted: int = 0
+    n_fixed: int = 0
+    # Why some rules did not run.
+    failure: str | None = None
+
+    def count(self, severity: str) -> int:
+        return sum(finding.severity == severity for finding in self.findings)
+
+    def has_failing_findings(self, settings: Settings) -> bool:
+        return bool(self.findings if settings.fail_on_warnings else self.count("error"))
+
+
+def validate(settings: Settings, staged: Collection[Path] | None = None) -> Report:
+    """Check `settings.paths`. With `staged`, keep only the findings that involve one of those files."""
+    baseline = Baseline.read(settings.baseline) if settings.baseline else None
+    context = open_context(settings)
+    findings = run_rules(context, settings.rules)
+    stale: list[Finding] = []
+    matched: set[int] = set()
+    if baseline:
+        findings, matched = baseline.split(findings)
+        if STALE_BASELINE not in settings.ignore and not context.failure:
+            stale = [baseline.stale_finding(index) for index in _covered(baseline, context) - matched]
+    if staged is not None:
+        findings = only_staged(findings, staged, context)
+    notes = [*context.data.notes, *context.notes]
+    return Report(context.data, merge_groups(findings + stale), notes, len(matched), failure=context.failure)
+
+
+def write_baseline(settings: Settings, file: Path) -> Report:
+    """Accept today's findings. Entries for rules and paths that were not checked stay."""
+    baseline = Baseline.read(file) if file.exists() else Baseline(file, [], [])
+    context = open_context(settings)
+    findings = run_rules(context, settings.rules)
+    if context.failure:
+        raise UserError(f"{context.failure} The baseline was not written.")
+    dropped = _covered(baseline, context) | baseline.split(findings)[1]
+    kept = [entry for index, entry in enumerate(baseline.entries) if index not in dropped]
+    baseline.entries = kept + [baseline.entry_for(finding) for finding in findings]
+    baseline.write()
+    return Report(context.data, [], [*context.data.notes, f"Wrote the baseline {file}."], len(findings))
+
+
+def open_context(settings: Settings) -> Context:
+    data = read_dataset(settings.paths)
+    domain_path = settings.domain or find_domain(settings.paths)
+    return Context(data, read_domain(domain_path, data) if domain_path else None, settings)
+
+
+def run_rules(context: Context, names: Sequence[str]) -> list[Finding]:
+    return [replace(finding, rule=name) for name in names for finding in load_rule(name).check(context)]
+
+
+def only_staged(findings: list[Finding], staged: Collection[Path], context: Context) -> list[Finding]:
+    real_paths = {os.path.realpath(path) for path in staged}
+    is_staged = {path: os.path.realpath(path) in real_paths for path in set().union(*(f.paths for f in findings))}
+    domain = os.path.realpath(context.domain.path) if context.domain else None
+    is_domain_staged = domain and any(Path(path).is_relative_to(domain) for path in real_paths)
+    return [
+        finding
+        for finding in findings
+        if any(is_staged[path] for path in finding.paths) or (is_domain_staged and "domain" in finding.details)
+    ]
+
+
+def _covered(baseline: Baseline, context: Context) -> set[int]:
+    return baseline.covered(context.settings.rules, context.settings.paths)

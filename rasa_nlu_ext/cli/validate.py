@@ -1,0 +1,87 @@
+"""Check NLU training data. Exits with 0 if it is clean, 1 for findings and 2 if the run failed."""
+
+import argparse
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from rasa_nlu_ext.checks.fix import Repair, plan_repairs
+from rasa_nlu_ext.checks.printable import printable
+from rasa_nlu_ext.checks.run import validate, write_baseline
+from rasa_nlu_ext.checks.settings import BASELINE_NAME, SETTINGS_NAME, Settings, load_settings
+from rasa_nlu_ext.cli.formats import FORMATS
+from rasa_nlu_ext.data.discovery import DEFAULT_DATA_PATH, data_folder_of
+from rasa_nlu_ext.data.source import BOM
+from rasa_nlu_ext.data.wording import quote_all
+from rasa_nlu_ext.errors import UserError
+
+_OPTIONS = ("domain", "baseline", "select", "ignore", "fail_on_warnings", "model")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="*", type=Path, metavar="PATH", help="files or folders of training data (default: data)")
+    add("-d", "--domain", metavar="PATH", help="the domain's file or folder (default: the one beside the data)")
+    add("--format", choices=FORMATS, default="text", help="(default: text)")
+    add("--select", type=_names, action="extend", metavar="RULES", help="run only these rules, separated by commas")
+    add("--ignore", type=_names, action="extend", metavar="RULES", help="do not run these rules")
+    add("--fail-on-warnings", action=argparse.BooleanOptionalAction, help="exit with 1 for warnings too")
+    add("--model", metavar="NAME", help="the encoder's hub name or folder (default: chosen from the texts)")
+    add("--settings", type=Path, metavar="FILE", help=f"(default: the nearest {SETTINGS_NAME} or pyproject.toml)")
+    add("--baseline", metavar="FILE", help=f"findings to accept (default: the nearest {BASELINE_NAME})")
+    add("--no-baseline", action="store_true", help="show accepted findings too")
+    add("--write-baseline", action="store_true", help="accept today's findings")
+    add("--fix", action="store_true", help="mend what has only one meaning")
+    add("--diff", action="store_true", help="show what --fix would change, and write nothing")
+    add("--staged", action="store_true", help="for hooks: check the folders given, and report on the files given")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.write_baseline and (arguments.diff or arguments.staged or arguments.no_baseline):
+        raise UserError("--write-baseline does not go with --diff, --staged or --no-baseline. Run it by itself.")
+    if arguments.diff and arguments.format != "text":
+        raise UserError("--diff prints a diff and no findings. Leave out --format.")
+    staged = [path for path in arguments.paths if path.is_file()] if arguments.staged else None
+    settings = _settings(arguments, [path for path in arguments.paths if not (arguments.staged and path.is_file())])
+    repairs = plan_repairs(settings, staged or None) if arguments.fix or arguments.diff else []
+    if arguments.diff:
+        _print_diff(repairs)
+        return int(bool(repairs))
+    for repair in repairs:
+        repair.save()
+    if arguments.write_baseline:
+        report = write_baseline(settings, settings.baseline or Path(BASELINE_NAME))
+    else:
+        report = validate(settings, staged or None)
+    if not report.data.sources and not report.data.faults:
+        raise UserError(f"There are no YAML or JSON files in {quote_all(settings.paths)}. Give the path of the data.")
+    report.n_fixed = sum(repair.n_fixes for repair in repairs)
+    if output := FORMATS[arguments.format](report):
+        print(output)
+    if report.failure:
+        raise UserError(report.failure)
+    return int(report.has_failing_findings(settings))
+
+
+def _names(text: str) -> list[str]:
+    return text.replace(",", " ").split() or [text]
+
+
+def _settings(arguments: argparse.Namespace, paths: list[Path]) -> Settings:
+    options = {name: value for name in _OPTIONS if (value := getattr(arguments, name)) is not None}
+    settings = load_settings(paths, arguments.settings).updated(options, "The command line")
+    if not paths and not settings.paths and not DEFAULT_DATA_PATH.exists():
+        where = "its folder in the hook's `args`" if arguments.staged else "its path"
+        raise UserError(
+            f"There is no folder '{DEFAULT_DATA_PATH}' here. If the training data is elsewhere, give {where}."
+        )
+    roots = tuple(map(data_folder_of, paths or settings.paths or [DEFAULT_DATA_PATH]))
+    return replace(settings, paths=roots, baseline=None if arguments.no_baseline else settings.baseline)
+
+
+def _print_diff(repairs: list[Repair]) -> None:
+    """As bytes, so that `patch` gets the files' own encoding and line ends."""
+    keep = "\n" if sys.stdout.isatty() else f"\n\t\r{BOM}"
+    for repair in repairs:
+        diff = repair.diff().replace("\r\n", "\n") if sys.stdout.isatty() else repair.diff()
+        sys.stdout.buffer.write(printable(diff, keep).encode())
