@@ -13,8 +13,8 @@ ENGLISH = "sentence-transformers/all-MiniLM-L6-v2@1110a243fdf4706b3f48f1d95db1a4
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2@e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 
 _SAMPLE_SIZE = 1000
-# English bots show up to a few percent of foreign-looking text, from names and typos.
-_MAX_FOREIGN_SHARE = 0.1
+# English bots show one or two percent of foreign-looking text, from names and typos.
+_MAX_FOREIGN_SHARE = 0.05
 
 
 def default_model(texts: Iterable[str]) -> str:

@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 # Chosen on the dev files of BANKING77, CLINC150 and HWU64, where accuracy is flat around them.
 GAMMA = 2.0
 _TYPICAL_SHARPNESS = 15.0
-_PROTOTYPES_PER_ROOT = 1.7  # a class of n examples gets this times the root of n
+_PROTOTYPES_PER_ROOT = 2.2  # a class of n examples gets this times the root of n
 _MAX_PROTOTYPES = 2000  # the read-out is cubic in them
 _MAX_CLASS_WEIGHT = 3  # in median classes
 _SAFE_MARGIN = 0.25  # of an example's own score over the next best
@@ -38,7 +38,7 @@ class LVQSettings:
     epochs: int = bounded(3, 0, 1000)
     learning_rate: float = bounded(0.3, 0.0001, 1)
     prototypes_per_intent: int | None = bounded(None, 1, 1000)
-    ngram_share: float = bounded(0.15, 0, 0.9)
+    ngram_share: float = bounded(0.12, 0, 0.9)
     regularization: float = bounded(0.1, 0.001, 100)
     drop_wrong_labels: bool = True
     random_seed: int = bounded(0, 0)
