@@ -79,16 +79,20 @@ class Baseline:
             if entry.rule in rules and any(self.path_of(entry).is_relative_to(folder) for folder in folders)
         }
 
-    def split(self, findings: Iterable[Finding]) -> tuple[list[Finding], set[int]]:
+    def split(
+        self, findings: Iterable[Finding], rules: Sequence[str], roots: Sequence[Path]
+    ) -> tuple[list[Finding], set[int]]:
         """The findings that are new, and the indices of the entries that matched. An entry accepts one finding."""
         matched: set[int] = set()
         pending = [(finding, self.entry_for(finding)) for finding in findings]
-        # First within its own file; then anywhere, since a line may have moved to another.
-        for first_field in (0, 1):
+        everything = set(range(len(self.entries)))
+        # Rasa's cross-validation checks copies of the data in a temporary folder.
+        is_copy = not any(root.resolve().is_relative_to(self.file.resolve().parent) for root in roots)
+        # First within its own file; then among all that were checked, since a line may have moved to another.
+        for first_field, candidates in ((0, everything), (1, everything if is_copy else self.covered(rules, roots))):
             waiting = defaultdict(list)
-            for index, entry in enumerate(self.entries):
-                if index not in matched:
-                    waiting[entry[first_field:]].append(index)
+            for index in sorted(candidates - matched):
+                waiting[self.entries[index][first_field:]].append(index)
             unmatched = []
             for finding, entry in pending:
                 if indices := waiting.get(entry[first_field:]):

@@ -62,7 +62,7 @@ def _repair(path: str, settings: Settings, rules: list[str], baseline: Baseline 
     repair = Repair(path, data.sources[path].content, data.sources[path].content, 0)
     for _ in range(_MAX_PASSES):
         findings = run_rules(Context(data, None, settings), rules)
-        findings = baseline.split(findings)[0] if baseline else findings
+        findings = baseline.split(findings, rules, settings.paths)[0] if baseline else findings
         edits = [edit for finding in findings for edit in finding.edits]
         if not edits:
             break

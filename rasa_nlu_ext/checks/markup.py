@@ -50,9 +50,9 @@ _ANY_BRACKET = re.compile(r"[\[\]{【［]")
 
 
 class MarkupFault(NamedTuple):
-    """`index` is an offset in the markup. `mended` takes the place of the markup from there to `end`."""
+    """`start` is an offset in the markup. `mended` takes the place of the markup from there to `end`."""
 
-    index: int
+    start: int
     message: str
     end: int = 0
     mended: str | None = None
@@ -64,7 +64,7 @@ def markup_fault(example: Example) -> MarkupFault | None:
         return next(_offset_faults(example), None)
     if not _ANY_BRACKET.search(example.markup):
         return None
-    return min(_markup_faults(example.markup), key=lambda fault: fault.index, default=None)
+    return min(_markup_faults(example.markup), key=lambda fault: fault.start, default=None)
 
 
 def outside_annotations(markup: str) -> str:

@@ -43,7 +43,7 @@ def validate(settings: Settings, staged: Collection[Path] | None = None) -> Repo
     stale: list[Finding] = []
     matched: set[int] = set()
     if baseline:
-        findings, matched = baseline.split(findings)
+        findings, matched = baseline.split(findings, settings.rules, settings.paths)
         if STALE_BASELINE not in settings.ignore and not context.failure:
             stale = [baseline.stale_finding(index) for index in _covered(baseline, context) - matched]
     if staged is not None:
@@ -59,7 +59,7 @@ def write_baseline(settings: Settings, file: Path) -> Report:
     findings = run_rules(context, settings.rules)
     if context.failure:
         raise UserError(f"{context.failure} The baseline was not written.")
-    dropped = _covered(baseline, context) | baseline.split(findings)[1]
+    dropped = _covered(baseline, context)
     kept = [entry for index, entry in enumerate(baseline.entries) if index not in dropped]
     baseline.entries = kept + [baseline.entry_for(finding) for finding in findings]
     baseline.write()

@@ -13,14 +13,14 @@ from rasa_nlu_ext.checks.comparison import tidy
 from rasa_nlu_ext.checks.likeness import intent_rows, views_of
 from rasa_nlu_ext.checks.mixing import Overlap, overlaps
 from rasa_nlu_ext.checks.settings import Settings
-from rasa_nlu_ext.checks.suspicion import chances, measure
+from rasa_nlu_ext.checks.suspicion import UNRELATED, chances, measure
 from rasa_nlu_ext.data.records import Example
 from rasa_nlu_ext.data.wording import count, quote
 from rasa_nlu_ext.encoders.embed import embed
 
 MIN_EXAMPLES = 4
 # Chosen on planted faults, and by reading what public bots get.
-_MIN_CHANCE, _HIGH_CHANCE = 0.4, 0.9
+_LOW_CHANCE, _MIN_CHANCE, _HIGH_CHANCE = 0.25, 0.45, 0.9
 # An intent that may hold anything loses an example only to another that has nearly the same text.
 _MIN_COSINE_FROM_CATCH_ALL = 0.75
 _CATCH_ALL_NAME = re.compile(
@@ -87,10 +87,9 @@ class Semantics:
         mislabelled, foreign = chances(self.measures)
         overlapping = {frozenset((overlap.first, overlap.second)) for overlap in self.overlaps}
         is_judged = self._is_large[self._labels] & ~self._is_value
+        needed = np.where(self.measures.own.in_meaning < UNRELATED, _LOW_CHANCE, _MIN_CHANCE)
         suspects = []
-        for row in np.flatnonzero((mislabelled + foreign >= _MIN_CHANCE) & is_judged):
-            if len(self.examples[row].text.encode(errors="replace")) < _MIN_BYTES:
-                continue
+        for row in np.flatnonzero((mislabelled + foreign >= needed) & is_judged):
             chance, nearest = float(mislabelled[row] + foreign[row]), int(self.measures.rival.nearest[row])
             pair = frozenset(self._labels[[row, nearest]].tolist())
             if mislabelled[row] > foreign[row] and len(pair) == 2:
@@ -98,7 +97,7 @@ class Semantics:
                 if pair in overlapping or not self._is_convincing(row, nearest, chance):
                     continue
                 better: Example | None = self.examples[nearest]
-            elif self._is_catch_all[self._labels[row]]:
+            elif self._is_catch_all[self._labels[row]] or self._is_short(row):
                 continue
             else:
                 better = None
@@ -111,7 +110,11 @@ class Semantics:
             is_close = self._views.meaning[row] @ self._views.meaning[nearest] >= _MIN_COSINE_FROM_CATCH_ALL
             return is_close and chance >= _HIGH_CHANCE and not self._is_catch_all[self._labels[nearest]]
         # An encoder puts slang and rare words that it does not know near almost anything.
-        return chance >= _HIGH_CHANCE or not self.measures.has_faint_rival[row]
+        is_doubtful = self.measures.has_faint_rival[row] or self._is_short(row)
+        return chance >= (_HIGH_CHANCE if is_doubtful else _MIN_CHANCE)
+
+    def _is_short(self, row: int) -> bool:
+        return len(self.examples[row].text.encode(errors="replace")) < _MIN_BYTES
 
 
 def _numbered(names: list[str]) -> tuple[list[str], np.ndarray]:

@@ -13,25 +13,27 @@ from rasa_nlu_ext.checks.likeness import Likeness, Views, intent_rows, outlier_f
 
 # For each measure, what it adds to the log-odds of (mislabelled, foreign) against sound.
 WEIGHTS = {
-    "constant": (-0.15, -6.15),
-    "own to_mean": (-9.77, -11.70),
-    "own to_few_nearest": (-3.89, -2.21),
-    "own in_meaning": (-4.85, -9.59),
-    "own in_spelling": (-5.97, -4.48),
-    "rival to_mean": (7.52, -0.57),
-    "rival to_few_nearest": (0.75, 3.64),
-    "rival in_meaning": (2.37, -9.27),
-    "rival in_spelling": (1.91, 0.64),
-    "usual to_mean": (3.51, 5.16),
-    "usual in_meaning": (1.92, 4.40),
-    "bot's usual in_meaning": (-1.34, 1.70),
-    "log outlier factor": (0.86, 0.35),
-    "log intents": (-0.97, -0.20),
-    "log length": (0.14, 1.78),
+    "constant": (0.42, -1.09),
+    "own to_mean": (-11.55, -12.73),
+    "own to_few_nearest": (-2.33, -1.30),
+    "own in_meaning": (-4.63, -8.60),
+    "own in_spelling": (-5.62, -5.38),
+    "rival to_mean": (7.60, -0.93),
+    "rival to_few_nearest": (0.18, 3.64),
+    "rival in_meaning": (2.29, -7.77),
+    "rival in_spelling": (1.44, -0.86),
+    "usual to_mean": (3.87, 4.92),
+    "usual in_meaning": (1.43, 3.63),
+    "bot's usual in_meaning": (-1.89, 1.00),
+    "log outlier factor": (0.52, 0.25),
+    "log intents": (-0.91, -0.19),
+    "log length": (0.16, 0.63),
 }
 # A first pass sets aside the examples that are plainly out of place, so that they do not vouch for each other.
 _MAX_TRUSTED_MARGIN = 0.25
 _MIN_TRUSTED_SHARE_OF_USUAL = 0.3
+# Unrelated texts have cosines up to about this.
+UNRELATED = 0.25
 
 
 class Measures(NamedTuple):
@@ -40,7 +42,7 @@ class Measures(NamedTuple):
     rival: Likeness
     # False for a row that is far from its own intent.
     is_at_home: np.ndarray
-    # True for a row that would be an unusual member of its rival too, and shares few words with it.
+    # True for a row that has some likeness to its intent, would be unusual in its rival, and shares few words with it.
     has_faint_rival: np.ndarray
 
 
@@ -65,6 +67,7 @@ def measure(texts: Sequence[str], views: Views, labels: np.ndarray, text_ids: np
     }
     is_unusual_there = rival.to_mean < table["usual to_mean"][rival.nearest.astype(int)]
     has_faint_rival = is_unusual_there & (rival.in_spelling < np.median(own.in_spelling) / 2)
+    has_faint_rival &= own.in_meaning > UNRELATED
     return Measures(table, own, rival, is_at_home, has_faint_rival)
 
 

@@ -51,4 +51,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         return FAILED
     except KeyboardInterrupt:
         return _INTERRUPTED
+    except Exception as error:
+        # Python would exit with 1, which here means that the data has faults.
+        if sys.flags.dev_mode:
+            raise
+        complain(f"unexpected {error!r}. Please report it, with the output of `python -X dev -m rasa_nlu_ext ...`.")
+        return FAILED
     return status

@@ -36,7 +36,7 @@ def parse_markup(markup: str) -> tuple[str, tuple[Entity, ...]]:
         start, end, position = len(text), len(text) + len(match["text"]), match.end()
         text += match["text"]
         for found in attributes_of(match):
-            value = found.get("value", match["text"])
+            value: Any = found.get("value", match["text"])
             entities.append(
                 Entity(start, end, found["entity"], value, found.get("role") or None, found.get("group") or None)
             )

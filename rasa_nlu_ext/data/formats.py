@@ -31,8 +31,7 @@ _OTHER_JSON_KEYS = {
 def read_source(path: str) -> Source:
     """Raises Unreadable."""
     try:
-        with Path(path).open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1) if Path(path).stat().st_size <= MAX_FILE_BYTES else None
+        content = Path(path).read_bytes() if Path(path).stat().st_size <= MAX_FILE_BYTES else None
     except OSError as error:
         raise Unreadable(Place(path), f"The file cannot be opened ({error.strerror}). Make it readable.") from None
     if content is None or max(content.count(b"\n"), content.count(b"\r")) > MAX_FILE_LINES:

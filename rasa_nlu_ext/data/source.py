@@ -68,8 +68,8 @@ class Source:
                 lines.append(
                     line.encode().decode("raw_unicode_escape").encode("utf-16", "surrogatepass").decode("utf-16")
                 )
-            except UnicodeError as error:
-                column = error.start + 1 if "escape" in getattr(error, "encoding", "") else line.find("\\") + 1
+            except UnicodeDecodeError as error:
+                column = error.start + 1 if "escape" in error.encoding else line.find("\\") + 1
                 raise Unreadable(
                     Place(self.path, number, column),
                     "In an all-ASCII file, \\u and \\U must start a whole Unicode escape. "

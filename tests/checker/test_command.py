@@ -52,6 +52,12 @@ def test_without_an_encoder_the_other_findings_are_reported_and_the_run_fails(bo
     assert not Path(BASELINE).exists()
 
 
+def test_a_fault_of_our_own_is_a_failed_run(bot, monkeypatch):
+    monkeypatch.setattr("rasa_nlu_ext.checks.rules.conflict.check", lambda _: 1 / 0)
+    assert bot.write(travel()).run() == 2
+    assert "ZeroDivisionError" in bot.err
+
+
 def test_text_shows_the_source_line_and_the_column(bot):
     bot.write(travel("去 [Oslo] (city)")).run()
     head, source, caret = bot.out.splitlines()[:3]
@@ -142,6 +148,13 @@ def test_stale_entries_are_reported_unless_they_were_not_checked(bot):
     assert len(json.loads(bot.read(BASELINE))["accepted"]) == 1
     bot.run("--write-baseline")
     assert json.loads(bot.read(BASELINE))["accepted"] == []
+
+
+def test_bots_that_share_a_baseline_do_not_share_its_entries(bot):
+    bot.write(CONFLICT, "one/nlu.yml").write(CONFLICT, "two/nlu.yml").run("one", "--write-baseline")
+    assert (bot.run("one"), bot.run("two")) == (0, 1)
+    bot.run("two", "--write-baseline")
+    assert (bot.run("one"), bot.run("two")) == (0, 0)
 
 
 def test_a_baseline_of_format_1_opens(bot):

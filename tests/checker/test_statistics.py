@@ -36,6 +36,11 @@ def test_mislabel_names_the_intent_and_its_nearest_example(bot):
     assert 0.9 < finding["score"] <= 1
 
 
+def test_a_very_short_text_can_be_a_mislabel_but_no_outlier(bot):
+    assert flagged(bot, shop(greet=["o/", "yo"])) == []
+    assert flagged(bot, shop(refund=["hi"]).replace("    - hi\n", "", 1)) == [("mislabel", "hi")]
+
+
 def test_of_two_conflicting_lines_only_the_wrong_one_is_a_mislabel(bot):
     findings = bot.write(shop(refund=["where is my order"])).findings(encoder=True)
     assert [(f["rule"], f.get("intent")) for f in findings] == [("conflict", None), ("mislabel", "refund")]
