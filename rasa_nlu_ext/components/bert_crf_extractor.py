@@ -2,9 +2,10 @@
 
 import json
 import logging
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import numpy as np
 from rasa.engine.recipes.default_recipe import DefaultV1Recipe
@@ -19,19 +20,24 @@ from rasa_nlu_ext.components.base import State, TrainableComponent
 from rasa_nlu_ext.components.entities import add_entities, entity_json, split_at_commas
 from rasa_nlu_ext.components.entity_data import annotations, read_examples, read_lexicon, values_by_type
 from rasa_nlu_ext.components.intents import ranking, set_intent
-from rasa_nlu_ext.components.options import FINETUNING_KEY, bounded
 from rasa_nlu_ext.components.storage import load_arrays, save_arrays
 from rasa_nlu_ext.components.unused_data import declare_use
+from rasa_nlu_ext.encoders.checkpoint import Affine, read_checkpoint
 from rasa_nlu_ext.encoders.defaults import default_model
 from rasa_nlu_ext.encoders.encoder import Encoder
 from rasa_nlu_ext.encoders.loading import load_encoder, open_encoder
 from rasa_nlu_ext.encoders.runtime import FILE_NAME
 from rasa_nlu_ext.encoders.source import locate, weights_identity
-from rasa_nlu_ext.encoders.token_windows import readable_part, token_vectors
+from rasa_nlu_ext.encoders.token_windows import TokenEncoding, encode_tokens, readable_part
+from rasa_nlu_ext.encoders.trainable import FrozenEncoder, TrainableEncoder
 from rasa_nlu_ext.errors import UserError
+from rasa_nlu_ext.models.joint_intents import JointIntents
 from rasa_nlu_ext.models.lexicon import phrase_key
+from rasa_nlu_ext.models.metric import Inputs
 from rasa_nlu_ext.models.tagger import Tagger
+from rasa_nlu_ext.models.tagger_training import TrainingSettings, train
 from rasa_nlu_ext.models.tagging import Entity
+from rasa_nlu_ext.options import FINETUNING_KEY, bounded
 
 logger = logging.getLogger(__name__)
 
@@ -39,26 +45,13 @@ _TAGGER_FILE = "tagger.json"
 
 
 @dataclass(frozen=True)
-class ExtractorOptions:
+class ExtractorOptions(TrainingSettings):
     model: str | None = None
     precision: Literal["int8", "float32"] = "int8"
-    intent_classification: bool = False
     ranking_length: int = bounded(10, 0)
     split_entities_by_comma: bool | dict[str, bool] | None = None
     freeze_encoder: bool = False
     trained_layers: int = bounded(6, 1)
-    use_crf: bool = True
-    epochs: int = bounded(0, 0)
-    batch_size: int = bounded(0, 0)
-    gradient_accumulation_steps: int = bounded(1, 1)
-    learning_rate: float = bounded(0.0, 0, 1)
-    intent_loss_weight: float = bounded(1.0, 0, 1000)
-    entity_loss_weight: float = bounded(1.0, 0.001, 1000)
-    random_seed: int = bounded(0, 0, 2**31 - 1)
-
-    def __post_init__(self) -> None:
-        if self.intent_classification and not self.intent_loss_weight:
-            raise UserError("With 'intent_classification: true', the option 'intent_loss_weight' must be above 0.")
 
 
 @DefaultV1Recipe.register(
@@ -69,9 +62,10 @@ class BertCRFExtractor(TrainableComponent[ExtractorOptions], IntentClassifier, E
 
     options_class = ExtractorOptions
     _encoder: Encoder
+    _intents: JointIntents | None
     _state: State
     _tagger: Tagger | None = None
-    _earlier_layers: list | None = None
+    _earlier_layers: list[dict[str, Affine]] | None = None
     _epoch_fraction = 1.0
 
     @classmethod
@@ -84,7 +78,7 @@ class BertCRFExtractor(TrainableComponent[ExtractorOptions], IntentClassifier, E
 
     @classmethod
     def create(cls, config: dict[str, Any], *arguments: Any, **keywords: Any) -> TrainableComponent:
-        component = super().create(config, *arguments, **keywords)
+        component = cast(BertCRFExtractor, super().create(config, *arguments, **keywords))
         component._epoch_fraction = config.get(FINETUNING_KEY, 1.0)
         return component
 
@@ -97,37 +91,24 @@ class BertCRFExtractor(TrainableComponent[ExtractorOptions], IntentClassifier, E
         if not any(example.spans or options.intent_classification for example in examples):
             return None
 
-        from rasa_nlu_ext.encoders.graph import build_graph
-        from rasa_nlu_ext.encoders.trainable import FrozenEncoder
-        from rasa_nlu_ext.models import tagger_training
-
         lexicon, listed = read_lexicon(training_data, examples, self.name)
         source = self._source(training_data)
-        frozen = open_encoder(source["model"], options.precision) if options.freeze_encoder else None
-        encoder = FrozenEncoder(frozen) if frozen else self._trainable_encoder(source["model"])
+        encoder = self._training_encoder(source["model"])
         tagger = Tagger.untrained(examples, lexicon, width=encoder.width)
         if self._tagger:
             tagger.take_over(self._tagger)
-        settings = tagger_training.Settings(
-            for_intents=options.intent_classification,
-            use_crf=options.use_crf,
-            epochs=options.epochs,
-            epoch_fraction=self._epoch_fraction,
-            batch_size=options.batch_size,
-            accumulation_steps=options.gradient_accumulation_steps,
-            learning_rate=options.learning_rate,
-            intent_loss_weight=options.intent_loss_weight,
-            entity_loss_weight=options.entity_loss_weight,
-            seed=options.random_seed,
-        )
-        held_out = tagger_training.train(tagger, encoder, examples, listed, settings)
+        held_out = train(tagger, encoder, examples, listed, options, epoch_fraction=self._epoch_fraction)
+        encoder.save(folder)
+        del encoder
 
-        if frozen:
-            frozen.save(folder)
-        else:
-            (folder / FILE_NAME).write_bytes(build_graph(encoder.checkpoint(), precision=options.precision))
+        arrays = tagger.weights
+        if options.intent_classification:
+            encodings = encode_tokens(load_encoder(folder), [readable_part(example.text) for example in examples])
+            inputs = _intent_inputs([example.text for example in examples], encodings)
+            labels = np.array([tagger.intents.index(example.intent) for example in examples])
+            arrays |= JointIntents.fit(inputs, labels, held_out, seed=options.random_seed).arrays()
+        save_arrays(folder, arrays)
         (folder / _TAGGER_FILE).write_text(json.dumps(tagger.as_json()), encoding="utf-8")
-        save_arrays(folder, tagger.weights)
         return {**source, "values": values_by_type(messages, self.name)}
 
     def _source(self, training_data: TrainingData) -> dict[str, str]:
@@ -140,19 +121,21 @@ class BertCRFExtractor(TrainableComponent[ExtractorOptions], IntentClassifier, E
             )
         return {"model": model, "weights": weights}
 
-    def _trainable_encoder(self, model: str) -> Any:
-        from rasa_nlu_ext.encoders.checkpoint import read_checkpoint
-        from rasa_nlu_ext.encoders.trainable import TrainableEncoder
-
+    def _training_encoder(self, model: str) -> FrozenEncoder | TrainableEncoder:
+        if self.options.freeze_encoder:
+            return FrozenEncoder(open_encoder(model, self.options.precision))
         checkpoint = read_checkpoint(locate(model))
         checkpoint = replace(checkpoint, layers=self._earlier_layers or checkpoint.layers)
-        return TrainableEncoder(checkpoint, n_trained_layers=self.options.trained_layers)
+        return TrainableEncoder(
+            checkpoint, n_trained_layers=self.options.trained_layers, precision=self.options.precision
+        )
 
     def restore(self, state: State, folder: Path) -> None:
-        self._state = state
-        self._tagger = Tagger.from_json(json.loads((folder / _TAGGER_FILE).read_bytes()), load_arrays(folder))
+        self._state, arrays = state, load_arrays(folder)
+        self._tagger = Tagger.from_json(json.loads((folder / _TAGGER_FILE).read_bytes()), arrays)
         if not self.execution_context.is_finetuning:
             self._encoder = load_encoder(folder)
+            self._intents = JointIntents.from_arrays(arrays) if self.options.intent_classification else None
         elif not self.options.freeze_encoder:
             from rasa_nlu_ext.encoders.graph_layers import read_layers
 
@@ -160,23 +143,33 @@ class BertCRFExtractor(TrainableComponent[ExtractorOptions], IntentClassifier, E
 
     def process(self, messages: list[Message]) -> list[Message]:
         for message in messages:
-            ranked = []
-            text, tokens = readable_part(message.get(TEXT) or "") if self._tagger else ("", [])
-            if self._tagger and tokens:
-                entities, logits = self._tagger.predict(text, tokens, token_vectors(self._encoder, text, tokens))
-                items = split_at_commas(entities, text, self.options.split_entities_by_comma)
-                add_entities(message, [entity_json(item, self._value(item, text), self.name) for item in items])
-                if self.options.intent_classification:
-                    odds = np.exp(logits - logits.max())
-                    ranked = ranking(self._tagger.intents, odds / odds.sum(), self.options.ranking_length)
             if self.options.intent_classification:
-                set_intent(message, ranked)
+                set_intent(message, [])
+            if self._tagger:
+                self._annotate(message, self._tagger)
         return messages
+
+    def _annotate(self, message: Message, tagger: Tagger) -> None:
+        text, tokens = readable_part(message.get(TEXT) or "")
+        if not tokens:
+            return
+        (encoding,) = encode_tokens(self._encoder, [(text, tokens)])
+        entities, logits = tagger.predict(text, tokens, encoding.tokens)
+        items = split_at_commas(entities, text, self.options.split_entities_by_comma)
+        add_entities(message, [entity_json(item, self._value(item, text), self.name) for item in items])
+        if self._intents:
+            confidences = self._intents.confidences(text, logits, _intent_inputs([text], [encoding]))
+            set_intent(message, ranking(tagger.intents, confidences, self.options.ranking_length))
 
     def _value(self, entity: Entity, text: str) -> Any:
         value = text[entity.start : entity.end]
         by_type = self._state["values"] and self._state["values"].get(phrase_key(value))
         return by_type.get(entity.label.entity, value) if by_type else value
+
+
+def _intent_inputs(texts: list[str], encodings: Iterable[TokenEncoding]) -> Inputs:
+    blocks = zip(*((encoding.sentence, encoding.inner) for encoding in encodings), strict=True)
+    return Inputs.of(texts, [np.stack(block) for block in blocks])
 
 
 def _false_warnings(data: TrainingData) -> list[str]:

@@ -12,6 +12,7 @@ from rasa_nlu_ext.text import word_spans
 
 # Far under the encoders' own limits, because one that was fine-tuned on short examples does badly on long input.
 WINDOW_TOKENS = 64
+_CHUNK = 256
 
 
 class Window(NamedTuple):
@@ -19,6 +20,12 @@ class Window(NamedTuple):
     tokens: list[tuple[int, int]]  # offsets into this window's text
     read: slice  # of all the tokens
     keep: slice  # of this window's tokens
+
+
+class TokenEncoding(NamedTuple):
+    tokens: np.ndarray  # (tokens, width)
+    sentence: np.ndarray  # this and `inner` as in `Encoding`, averaged over the windows
+    inner: np.ndarray
 
 
 def readable_part(text: str) -> tuple[str, list[tuple[int, int]]]:
@@ -35,10 +42,18 @@ def token_windows(text: str, tokens: Sequence[tuple[int, int]]) -> Iterator[Wind
         yield Window(text[first:last], [(start - first, end - first) for start, end in tokens[read]], read, keep)
 
 
-def token_vectors(encoder: Encoder, text: str, tokens: Sequence[tuple[int, int]]) -> np.ndarray:
-    parts = list(token_windows(text, tokens))
-    encodings = encoder.encode([part.text for part in parts])
-    return np.vstack([token_rows(found, part.tokens)[part.keep] for part, found in zip(parts, encodings, strict=True)])
+def encode_tokens(encoder: Encoder, texts: Sequence[tuple[str, Sequence[tuple[int, int]]]]) -> Iterator[TokenEncoding]:
+    """`texts` are pairs of a text and its tokens."""
+    for first in range(0, len(texts), _CHUNK):
+        plans = [list(token_windows(*text)) for text in texts[first : first + _CHUNK]]
+        encodings = iter(encoder.encode([window.text for plan in plans for window in plan]))
+        for plan in plans:
+            parts = [(window, next(encodings)) for window in plan]
+            yield TokenEncoding(
+                np.vstack([token_rows(encoding, window.tokens)[window.keep] for window, encoding in parts]),
+                np.mean([encoding.sentence for _, encoding in parts], axis=0),
+                np.mean([encoding.inner for _, encoding in parts], axis=0),
+            )
 
 
 def pooling_matrix(piece_spans: np.ndarray, tokens: Sequence[tuple[int, int]]) -> np.ndarray:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import tensorflow as tf
 
 from rasa_nlu_ext.encoders.checkpoint import Affine, Checkpoint
 from rasa_nlu_ext.encoders.encoder import Encoder
+from rasa_nlu_ext.encoders.runtime import FILE_NAME
 from rasa_nlu_ext.encoders.token_windows import pooling_matrix, token_windows
 from rasa_nlu_ext.errors import UserError
 from rasa_nlu_ext.text import without_surrogates
@@ -49,12 +51,15 @@ class FrozenEncoder:
     def __call__(self, pieces: tf.Tensor, mask: tf.Tensor, training: bool) -> tf.Tensor:
         return pieces
 
+    def save(self, folder: Path) -> None:
+        self._encoder.save(folder)
+
 
 class TrainableEncoder:
     """Trains the top layers of a checkpoint. The word table stays in NumPy, since it may be most of the weights."""
 
-    def __init__(self, checkpoint: Checkpoint, *, n_trained_layers: int) -> None:
-        self._checkpoint = checkpoint
+    def __init__(self, checkpoint: Checkpoint, *, n_trained_layers: int, precision: str = "int8") -> None:
+        self._checkpoint, self._precision = checkpoint, precision
         self.width, self.depth = checkpoint.words.shape[1], len(checkpoint.layers)
         self._first, *_, self._last = checkpoint.tokenizer.encode("a").ids
         self._layers = _bert_layers(checkpoint)
@@ -94,6 +99,12 @@ class TrainableEncoder:
         for index, layer in enumerate(self._layers):
             hidden = _run(layer, hidden, bias, training=training and index >= self._n_frozen)
         return hidden
+
+    def save(self, folder: Path) -> None:
+        """Write what `loading.load_encoder` needs."""
+        from rasa_nlu_ext.encoders.graph import build_graph
+
+        (folder / FILE_NAME).write_bytes(build_graph(self.checkpoint(), precision=self._precision))
 
     def checkpoint(self) -> Checkpoint:
         """The checkpoint with the weights as they are now."""

@@ -16,7 +16,6 @@ Reader = Callable[[str, Tokens], Iterable[tuple[slice, np.ndarray, np.ndarray]]]
 
 _POOL_SIZE = 512  # examples are sorted by length within pools of this size, so that batches have little padding
 _MATCH_DROP_RATE = 0.4  # hiding matches teaches the model to find values that are not listed too
-_PIECE_DROP_RATE = 0.2
 
 
 class Batch(NamedTuple):
@@ -32,8 +31,11 @@ class Batch(NamedTuple):
 
 
 class Batcher:
-    def __init__(self, tagger: Tagger, read: Reader, *, batch_size: int, rng: random.Random) -> None:
+    def __init__(
+        self, tagger: Tagger, read: Reader, *, batch_size: int, piece_drop_rate: float, rng: random.Random
+    ) -> None:
         self._tagger, self._read, self._batch_size, self._rng = tagger, read, batch_size, rng
+        self._piece_drop_rate = piece_drop_rate
         self._intent_index = {intent: index for index, intent in enumerate(tagger.intents)}
 
     def batches(self, examples: Sequence[Example], *, noisy: bool) -> Iterator[Batch]:
@@ -54,7 +56,8 @@ class Batcher:
         windows = list(self._read(example.text, tokens))
         for read, pieces, pooling in windows:
             if noisy:
-                pieces[[index for index in range(1, len(pieces) - 1) if self._rng.random() < _PIECE_DROP_RATE]] = 0
+                inner = range(1, len(pieces) - 1)
+                pieces[[index for index in inner if self._rng.random() < self._piece_drop_rate]] = 0
             mark_shared_pieces(features[read], pooling)
             yield Batch(
                 pieces,

@@ -11,8 +11,8 @@ _WARM_UP = 0.1
 _MIN_EPOCHS, _MAX_EPOCHS = 3, 40
 # The numbers below were chosen on dev sets for an encoder of this shape, and are scaled for others.
 _WIDTH, _DEPTH = 384, 6
-_ENCODER_RATE = 3e-4
-_EPOCHS_TIMES_ROOT_OF_EXAMPLES = 340
+_ENCODER_RATE = 3.5e-4
+_EPOCHS_TIMES_ROOT_OF_EXAMPLES = 400
 
 _MIN_PLAIN_EXAMPLES = 60
 _HELD_OUT_SHARE, _MAX_HELD_OUT = 0.15, 400
@@ -20,7 +20,7 @@ _HELD_OUT_SHARE, _MAX_HELD_OUT = 0.15, 400
 
 def automatic_epochs(n_examples: int, *, width: int) -> int:
     """Work grows as the root of the data. A wider encoder learns more from each pass."""
-    epochs = _EPOCHS_TIMES_ROOT_OF_EXAMPLES / math.sqrt(n_examples) * min(1, _WIDTH / width) ** 0.6
+    epochs = _EPOCHS_TIMES_ROOT_OF_EXAMPLES / math.sqrt(n_examples) * min(1, _WIDTH / width) ** 0.8
     return min(max(round(epochs), _MIN_EPOCHS), _MAX_EPOCHS)
 
 
@@ -30,6 +30,11 @@ def automatic_batch_size(n_examples: int) -> int:
 
 def automatic_rate(*, width: int, depth: int) -> float:
     return _ENCODER_RATE * min(1, _WIDTH / width) * math.sqrt(_DEPTH / max(depth, _DEPTH))
+
+
+def piece_drop_rate(n_epochs: int) -> float:
+    """The share of sub-words that is blanked. The more often an example is seen, the more it needs disguising."""
+    return min(0.2, 0.014 * n_epochs)
 
 
 def rate_factor(progress: float) -> float:

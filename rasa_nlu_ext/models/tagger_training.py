@@ -19,9 +19,10 @@ from rasa_nlu_ext.models.augmentation import Augmenter
 from rasa_nlu_ext.models.tagger import Tagger
 from rasa_nlu_ext.models.tagger_batches import Batch, Batcher
 from rasa_nlu_ext.models.tagging import Example, Tokens
+from rasa_nlu_ext.options import bounded
 
 _HEAD_RATE = 5e-3
-_LAYER_DECAY = 0.85  # each layer's rate, relative to the one above it
+_LAYER_DECAY = 0.9  # each layer's rate, relative to the one above it
 _BETA_1, _BETA_2 = 0.9, 0.98
 _LABEL_SMOOTHING = 0.05
 _DROPOUT = 0.1
@@ -40,19 +41,22 @@ class TrainingEncoder(Protocol):
 
 
 @dataclass(frozen=True)
-class Settings:
+class TrainingSettings:
     """A zero for `epochs`, `batch_size` or `learning_rate` leaves it to the schedule."""
 
-    for_intents: bool
-    use_crf: bool
-    epochs: int
-    epoch_fraction: float  # of the automatic number
-    batch_size: int
-    accumulation_steps: int
-    learning_rate: float
-    intent_loss_weight: float
-    entity_loss_weight: float
-    seed: int
+    intent_classification: bool = False
+    use_crf: bool = True
+    epochs: int = bounded(0, 0)
+    batch_size: int = bounded(0, 0)
+    gradient_accumulation_steps: int = bounded(1, 1)
+    learning_rate: float = bounded(0.0, 0, 1)
+    intent_loss_weight: float = bounded(1.0, 0, 1000)
+    entity_loss_weight: float = bounded(1.0, 0.001, 1000)
+    random_seed: int = bounded(0, 0, 2**31 - 1)
+
+    def __post_init__(self) -> None:
+        if self.intent_classification and not self.intent_loss_weight:
+            raise UserError("With 'intent_classification: true', the option 'intent_loss_weight' must be above 0.")
 
 
 class HeldOut(NamedTuple):
@@ -65,24 +69,25 @@ def train(
     encoder: TrainingEncoder,
     examples: Sequence[Example],
     listed: Mapping[str, Sequence[str]],
-    settings: Settings,
+    settings: TrainingSettings,
+    *,
+    epoch_fraction: float = 1.0,
 ) -> HeldOut | None:
-    """Update `tagger.weights` and the encoder.
+    """Update `tagger.weights` and the encoder. `epoch_fraction` scales the automatic number of epochs.
 
     Where intents are wanted, some examples sit out the first half of training. Their logits at that point are returned,
     for calibration, and then they are learnt like the rest.
     """
-    rng = random.Random(settings.seed)
-    tf.random.set_seed(settings.seed)
-    size = len(schedule.epoch_examples(examples, rng, for_intents=settings.for_intents))
-    n_epochs = settings.epochs or math.ceil(
-        settings.epoch_fraction * schedule.automatic_epochs(size, width=encoder.width)
-    )
+    rng = random.Random(settings.random_seed)
+    tf.random.set_seed(settings.random_seed)
+    size = len(schedule.epoch_examples(examples, rng, for_intents=settings.intent_classification))
+    n_epochs = settings.epochs or math.ceil(epoch_fraction * schedule.automatic_epochs(size, width=encoder.width))
     n_early = math.ceil(_HELD_OUT_UNTIL * n_epochs - 0.5)
-    held_out = schedule.held_out_examples(examples, rng) if settings.for_intents and n_early else []
+    held_out = schedule.held_out_examples(examples, rng) if settings.intent_classification and n_early else []
     early = sorted(set(examples) - set(held_out))
     batch_size = settings.batch_size or schedule.automatic_batch_size(size)
-    batcher = Batcher(tagger, encoder.read, batch_size=batch_size, rng=rng)
+    drop_rate = schedule.piece_drop_rate(n_epochs)
+    batcher = Batcher(tagger, encoder.read, batch_size=batch_size, piece_drop_rate=drop_rate, rng=rng)
     augmenter = Augmenter(early, listed, rng)
     learner, result, epochs_done = _Learner(tagger, encoder, settings), None, 0.0
     bar = tqdm(total=n_epochs, desc="BertCRFExtractor", bar_format=_BAR, mininterval=1)
@@ -94,20 +99,20 @@ def train(
                 result = learner.score(batcher.batches(held_out, noisy=False))
                 augmenter = Augmenter(examples, listed, rng)
             shown = early if epoch < n_early else examples
-            shown = schedule.epoch_examples(shown, rng, for_intents=settings.for_intents)
+            shown = schedule.epoch_examples(shown, rng, for_intents=settings.intent_classification)
             batches = batcher.batches([augmenter.vary(example) for example in shown], noisy=True)
-            while group := list(islice(batches, settings.accumulation_steps)):
+            while group := list(islice(batches, settings.gradient_accumulation_steps)):
                 share = sum(float(batch.intent_weight.sum()) for batch in group) / len(shown)
                 loss = learner.step(group, schedule.rate_factor((epochs_done + share / 2) / n_epochs))
                 epochs_done += share
                 bar.set_postfix_str(f"loss {loss:.2f}", refresh=False)
-                bar.update(min(share, n_epochs - bar.n))
+                bar.update(min(round(epochs_done, 3), n_epochs) - bar.n)
     tagger.weights.update({name: variable.numpy() for name, variable in learner.head.items()})
     return result
 
 
 class _Learner:
-    def __init__(self, tagger: Tagger, encoder: TrainingEncoder, settings: Settings) -> None:
+    def __init__(self, tagger: Tagger, encoder: TrainingEncoder, settings: TrainingSettings) -> None:
         self._scheme, self._encoder, self._settings = tagger.scheme, encoder, settings
         names = ["tags", "intents", "transitions"] if settings.use_crf else ["tags", "intents"]
         self.head = {name: tf.Variable(tagger.weights[name]) for name in names}

@@ -48,7 +48,7 @@ def test_commas_follow_the_annotations(bot):
     assert found(bot, "I'd like milk,bread") == [("milk", "item"), ("bread", "item")]
 
 
-@pytest.mark.parametrize("prefix", ["👩‍👩‍👧‍👦 ", "🇳🇴🇮🇹 ", "Zoe\u0308: ", "\ud83d ", "  \n"])
+@pytest.mark.parametrize("prefix", ["👩‍👩‍👧‍👦 ", "🇳🇴🇮🇹 ", "Zoe\u0308: ", "\ud83d ", "hi\n\t"])
 def test_offsets_are_code_points(bot, prefix):
     text = f"{prefix}what is the weather in Zürich😀"
     (entity,) = bot.parse(text)["entities"]
@@ -91,7 +91,7 @@ def test_the_intent_comes_with_a_ranking(bot):
     assert sum(confidences) <= 1 + 1e-6
 
 
-@pytest.mark.parametrize("text", ["qzxv plomk", "7777", "...", ""])
+@pytest.mark.parametrize("text", ["qzxv plomk", "purple ideas sleep", "...", "???", ""])
 def test_gibberish_gets_a_low_confidence(bot, text):
     assert bot.intent(text)[1] < 0.4
 

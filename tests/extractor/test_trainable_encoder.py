@@ -7,7 +7,7 @@ from rasa_nlu_ext.encoders.checkpoint import read_checkpoint
 from rasa_nlu_ext.encoders.graph import build_graph
 from rasa_nlu_ext.encoders.graph_layers import read_layers
 from rasa_nlu_ext.encoders.loading import open_encoder
-from rasa_nlu_ext.encoders.token_windows import token_vectors
+from rasa_nlu_ext.encoders.token_windows import encode_tokens
 from rasa_nlu_ext.encoders.trainable import TrainableEncoder
 from rasa_nlu_ext.errors import UserError
 from rasa_nlu_ext.text import word_spans
@@ -21,8 +21,8 @@ def test_training_sees_the_vectors_that_are_served_whatever_the_padding(tmp_path
     ((_, pieces, pooling),) = encoder.read(text, word_spans(text))
     padded, mask = np.pad(pieces, [(0, 5), (0, 0)]), np.float32([1] * len(pieces) + [0] * 5)
     hidden = encoder(padded[None], mask[None], False).numpy()[0, : len(pieces)]
-    served = token_vectors(open_encoder(str(folder), "float32"), text, word_spans(text))
-    np.testing.assert_allclose(pooling @ hidden, served, atol=1e-4)
+    (served,) = encode_tokens(open_encoder(str(folder), "float32"), [(text, word_spans(text))])
+    np.testing.assert_allclose(pooling @ hidden, served.tokens, atol=1e-4)
 
 
 def test_windows_reach_every_token_and_fit_the_encoder(tiny_model, tmp_path):
@@ -31,7 +31,8 @@ def test_windows_reach_every_token_and_fit_the_encoder(tiny_model, tmp_path):
     windows = list(encoder.read(text, word_spans(text)))
     assert {token for read, *_ in windows for token in range(read.start, read.stop)} == set(range(150))
     assert max(len(pieces) for _, pieces, _ in windows) <= POSITIONS
-    assert token_vectors(open_encoder(tiny_model), text, word_spans(text)).any(axis=1).tolist() == [True] * 150
+    (served,) = encode_tokens(open_encoder(tiny_model), [(text, word_spans(text))])
+    assert served.tokens.any(axis=1).tolist() == [True] * 150
 
 
 @pytest.mark.parametrize(("precision", "tolerance"), [("float32", 0), ("int8", 0.006)])
