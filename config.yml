@@ -7,6 +7,7 @@ pipeline:
 - name: rasa_nlu_ext.Tokenizer
 - name: rasa_nlu_ext.EncoderFeaturizer
 - name: rasa_nlu_ext.LVQClassifier
+- name: rasa_nlu_ext.BertCRFExtractor  # skipped if no entity is annotated
 - name: EntitySynonymMapper
 - name: FallbackClassifier
   threshold: 0.4

@@ -2,10 +2,15 @@ recipe: default.v1
 assistant_id: bike-rental
 language: en
 
+importers:
+- name: rasa_nlu_ext.ValidatingImporter
+
 pipeline:
 - name: rasa_nlu_ext.Tokenizer
 - name: rasa_nlu_ext.EncoderFeaturizer
 - name: rasa_nlu_ext.LVQClassifier
+- name: rasa_nlu_ext.BertCRFExtractor
+- name: EntitySynonymMapper
 - name: FallbackClassifier
   threshold: 0.4
 

@@ -9,6 +9,7 @@ intents:
 - ask_if_bot
 - talk_to_staff
 - rent_bike
+- inform
 - cancel_booking
 - ask_prices
 - find_station
@@ -16,6 +17,54 @@ intents:
 - unlock_problem
 - report_theft
 - billing_problem
+
+entities:
+- bike_type:
+    influence_conversation: false
+- station:
+    influence_conversation: false
+    roles:
+    - pickup
+    - return
+
+slots:
+  bike_type:
+    type: text
+    influence_conversation: false
+    mappings:
+    - type: from_entity
+      entity: bike_type
+  pickup_station:
+    type: text
+    influence_conversation: false
+    mappings:
+    - type: from_entity
+      entity: station
+      role: pickup
+    - type: from_entity  # a bare name answers the question that was just asked
+      entity: station
+      conditions:
+      - active_loop: rental_form
+        requested_slot: pickup_station
+  return_station:
+    type: text
+    influence_conversation: false
+    mappings:
+    - type: from_entity
+      entity: station
+      role: return
+    - type: from_entity  # a bare name answers the question that was just asked
+      entity: station
+      conditions:
+      - active_loop: rental_form
+        requested_slot: return_station
+
+forms:
+  rental_form:
+    required_slots:
+    - bike_type
+    - pickup_station
+    - return_station
 
 responses:
   utter_greet:
@@ -28,8 +77,14 @@ responses:
   - text: I'm a bot. Ask for staff if you would rather talk to a person.
   utter_staff:
   - text: Tap Help in the app to reach our staff, every day from 7:00 to 22:00.
-  utter_how_to_rent:
-  - text: Pick a station in the app, and we hold a bike there for 15 minutes.
+  utter_ask_bike_type:
+  - text: Would you like a city bike, an e-bike, a cargo bike or a tandem?
+  utter_ask_pickup_station:
+  - text: Where will you pick it up?
+  utter_ask_return_station:
+  - text: Where will you return it?
+  utter_booked:
+  - text: Your {bike_type} is held at {pickup_station} for 15 minutes. Return it at {return_station}.
   utter_confirm_cancel:
   - text: Shall I cancel your booking?
   utter_cancelled:

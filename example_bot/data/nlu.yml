@@ -84,6 +84,26 @@ nlu:
     - book me a ride
     - I'd like to make a reservation
     - get me a bike, please
+    - I'd like to rent an [e-bike](bike_type)
+    - book a [cargo bike](bike_type) from [Old Town]{"entity": "station", "role": "pickup"} to [Harbour]{"entity": "station", "role": "return"}
+    - reserve a [city bike](bike_type) from the [Central Station]{"entity": "station", "role": "pickup"}
+    - can I hire a bike to ride to the [University]{"entity": "station", "role": "return"} from the [Market Square]{"entity": "station", "role": "pickup"}?
+    - I need a [tandem](bike_type) to get to [Botanic Garden]{"entity": "station", "role": "return"}
+    - rent me an [electric bike](bike_type), picking up at [Harbour]{"entity": "station", "role": "pickup"} and returning at [Old Town]{"entity": "station", "role": "return"}
+
+- intent: inform
+  examples: |
+    - a [city bike](bike_type)
+    - the [e-bike](bike_type), please
+    - [cargo bike](bike_type)
+    - make it a [tandem](bike_type)
+    - [Market Square](station)
+    - [Harbour](station)
+    - at [Central Station](station)
+    - [University](station), please
+    - from [Botanic Garden]{"entity": "station", "role": "pickup"}
+    - to [Central Station]{"entity": "station", "role": "return"}
+    - from [University]{"entity": "station", "role": "pickup"} to [Old Town]{"entity": "station", "role": "return"}
 
 - intent: cancel_booking
   examples: |
@@ -155,3 +175,27 @@ nlu:
     - you overcharged me for my last trip
     - please refund yesterday's ride
     - why did you take so much from my account?
+
+- lookup: station
+  examples: |
+    - Botanic Garden
+    - Central Station
+    - City Library
+    - Harbour
+    - Market Square
+    - Old Town
+    - Riverside Park
+    - Stadium
+    - University
+    - West Gate
+
+- synonym: e-bike
+  examples: |
+    - ebike
+    - electric bike
+    - pedelec
+
+- synonym: Central Station
+  examples: |
+    - main station
+    - railway station

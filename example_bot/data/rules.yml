@@ -26,10 +26,21 @@ rules:
   - intent: talk_to_staff
   - action: utter_staff
 
-- rule: answer rent_bike
+- rule: start a rental
   steps:
   - intent: rent_bike
-  - action: utter_how_to_rent
+  - action: rental_form
+  - active_loop: rental_form
+
+- rule: finish a rental
+  condition:
+  - active_loop: rental_form
+  steps:
+  - action: rental_form
+  - active_loop: null
+  - slot_was_set:
+    - requested_slot: null
+  - action: utter_booked
 
 - rule: answer ask_prices
   steps:

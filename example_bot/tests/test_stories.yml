@@ -44,3 +44,15 @@ stories:
       the back tyre is flat
     intent: report_damage
   - action: utter_damage
+
+- story: a rental in one sentence
+  steps:
+  - user: |
+      book a [tandem](bike_type) from [Stadium]{"entity": "station", "role": "pickup"} to [West Gate]{"entity": "station", "role": "return"}
+    intent: rent_bike
+  - action: rental_form
+  - active_loop: rental_form
+  - active_loop: null
+  - slot_was_set:
+    - requested_slot: null
+  - action: utter_booked
