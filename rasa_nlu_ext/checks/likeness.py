@@ -111,10 +111,20 @@ def _likeness(
 
 
 def _top_mean(cosines: np.ndarray, size: int) -> np.ndarray:
-    size = min(size, cosines.shape[1])
-    top = np.partition(cosines, -size, axis=1)[:, -size:]
+    top = _take_largest(cosines, size)[1]
     is_real = np.isfinite(top)
     return np.where(is_real, top, 0).sum(axis=1) / np.maximum(is_real.sum(axis=1), 1)
+
+
+def _take_largest(cosines: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """The columns and the values of each row's largest cells, which are overwritten. For a few, this beats sorting."""
+    rows = np.arange(len(cosines))
+    columns, values = np.zeros((len(rows), size), dtype=int), np.zeros((len(rows), size))
+    for rank in range(size):
+        columns[:, rank] = cosines.argmax(axis=1)
+        values[:, rank] = cosines[rows, columns[:, rank]]
+        cosines[rows, columns[:, rank]] = -np.inf
+    return columns, values
 
 
 def _rivals(vectors: np.ndarray, labels: np.ndarray, means: np.ndarray) -> np.ndarray:
@@ -123,9 +133,7 @@ def _rivals(vectors: np.ndarray, labels: np.ndarray, means: np.ndarray) -> np.nd
     for rows in _chunks(np.arange(len(labels))):
         cosines = vectors[rows] @ means.T
         cosines[np.arange(len(rows)), labels[rows]] = -np.inf
-        for rank in range(n_rivals):
-            rivals[rows, rank] = cosines.argmax(axis=1)
-            cosines[np.arange(len(rows)), rivals[rows, rank]] = -np.inf
+        rivals[rows] = _take_largest(cosines, n_rivals)[0]
     return rivals
 
 

@@ -86,7 +86,7 @@ class Semantics:
     def suspects(self) -> list[Suspect]:
         mislabelled, foreign = chances(self.measures)
         overlapping = {frozenset((overlap.first, overlap.second)) for overlap in self.overlaps}
-        is_judged = self._is_large[self._labels] & ~self._is_value
+        is_judged = self._is_large[self._labels] & ~(self._is_value & self._is_catch_all[self._labels])
         needed = np.where(self.measures.own.in_meaning < UNRELATED, _LOW_CHANCE, _MIN_CHANCE)
         suspects = []
         for row in np.flatnonzero((mislabelled + foreign >= needed) & is_judged):
@@ -97,7 +97,7 @@ class Semantics:
                 if pair in overlapping or not self._is_convincing(row, nearest, chance):
                     continue
                 better: Example | None = self.examples[nearest]
-            elif self._is_catch_all[self._labels[row]] or self._is_short(row):
+            elif self._is_catch_all[self._labels[row]] or self._says_little(row):
                 continue
             else:
                 better = None
@@ -110,11 +110,11 @@ class Semantics:
             is_close = self._views.meaning[row] @ self._views.meaning[nearest] >= _MIN_COSINE_FROM_CATCH_ALL
             return is_close and chance >= _HIGH_CHANCE and not self._is_catch_all[self._labels[nearest]]
         # An encoder puts slang and rare words that it does not know near almost anything.
-        is_doubtful = self.measures.has_faint_rival[row] or self._is_short(row)
+        is_doubtful = self.measures.has_faint_rival[row] or self._says_little(row)
         return chance >= (_HIGH_CHANCE if is_doubtful else _MIN_CHANCE)
 
-    def _is_short(self, row: int) -> bool:
-        return len(self.examples[row].text.encode(errors="replace")) < _MIN_BYTES
+    def _says_little(self, row: int) -> bool:
+        return self._is_value[row] or len(self.examples[row].text.encode(errors="replace")) < _MIN_BYTES
 
 
 def _numbered(names: list[str]) -> tuple[list[str], np.ndarray]:

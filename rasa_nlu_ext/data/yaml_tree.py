@@ -210,6 +210,8 @@ def _explain(source: Source, error: yaml.MarkedYAMLError) -> Unreadable:
         advice = "Indent with spaces, not tabs."
     elif re.search(r"^[ -]*[\xa0\u3000]|:[\xa0\u3000]", line + "\n" + source.line(place.line - 1), re.MULTILINE):
         advice = "Replace the non-breaking or wide spaces here with ordinary ones."
+    elif line.startswith("```"):
+        advice = "Delete the Markdown fences."
     elif line.startswith(("<<<<<<<", "=======", ">>>>>>>")):
         advice = "Resolve the merge conflict."
     elif header.rstrip().endswith("examples:") and re.match(r"\s+- (?!text:|intent:)", line):
