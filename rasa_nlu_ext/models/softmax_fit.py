@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import softmax
+from scipy.special import expit, logit, softmax
 
 _MIN_NOISE, _MAX_NOISE = 1e-3, 0.45
 
@@ -16,16 +16,18 @@ def fit_softmax(scores: np.ndarray, labels: np.ndarray, *, typical: float) -> tu
     examples, n_others = np.arange(len(labels)), scores.shape[2] - 1
 
     def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
-        noise, weights = parameters[0], typical * np.exp(parameters[1:])
+        noise, weights = expit(parameters[0]), typical * np.exp(parameters[1:])
         probabilities = softmax(np.tensordot(weights.astype(scores.dtype), scores, 1), axis=1)
         own = probabilities[examples, labels].astype(float)
         likelihoods = (1 - noise) * own + noise * (1 - own) / n_others
         advantages = scores[:, examples, labels] - np.einsum("kec,ec->ke", scores, probabilities)
         by_weights = weights * (advantages @ ((1 - noise - noise / n_others) * own / likelihoods))
-        by_noise = (((1 - own) / n_others - own) / likelihoods).sum()
+        by_noise = (((1 - own) / n_others - own) / likelihoods).sum() * noise * (1 - noise)
         prior = 2 * parameters[1:] @ parameters[1:]
         return prior - np.log(likelihoods).sum(), np.append(-by_noise, 4 * parameters[1:] - by_weights)
 
-    bounds = [(_MIN_NOISE, _MAX_NOISE)] + [(-5, 5)] * len(scores)
-    best = minimize(loss, [0.05] + [0] * len(scores), jac=True, bounds=bounds).x
-    return typical * np.exp(best[1:]), float(best[0])
+    bounds = [(logit(_MIN_NOISE), logit(_MAX_NOISE))] + [(-5, 5)] * len(scores)
+    # Blunt scores and wrong labels explain the same misses, and each explanation can be a local optimum.
+    fits = [minimize(loss, [logit(0.1)] + [start] * len(scores), jac=True, bounds=bounds) for start in (0, 1)]
+    best = min(fits, key=lambda fit: fit.fun).x
+    return typical * np.exp(best[1:]), float(expit(best[0]))
