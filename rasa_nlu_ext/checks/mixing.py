@@ -10,7 +10,7 @@ import numpy as np
 
 from rasa_nlu_ext.checks.likeness import Views, intent_rows, sample
 from rasa_nlu_ext.checks.suspicion import Measures
-from rasa_nlu_ext.models.leaders import intent_distances, leader_clustering
+from rasa_nlu_ext.models.leaders import intent_distances, leader_clustering, nearest_neighbours
 
 # These were chosen on intents that had been cut in two at random.
 _MAX_SAMPLE = 100
@@ -18,8 +18,8 @@ _N_CANDIDATES = 3
 _N_NEIGHBOURS = 3
 _SPELLING_SHARE = 0.25
 _GAP_WEIGHT = 2.0
-_LEADER_WEIGHT = 0.5
-_MIN_EVIDENCE = 0.2
+_LEADER_WEIGHT = 0.25
+_MIN_EVIDENCE = 0.1
 _N_CLOSEST_PAIRS = 3
 
 
@@ -35,13 +35,19 @@ class Overlap(NamedTuple):
 
 
 def overlaps(views: Views, labels: np.ndarray, measures: Measures, is_judged: np.ndarray) -> Iterator[Overlap]:
-    """Each judged intent is tried against the few that are most often its examples' rivals."""
+    """Each judged intent is tried against the few with the nearest means, and those most often its examples' rivals."""
     rivals = labels[measures.rival.nearest.astype(int)]
+    members = intent_rows(labels)
+    if len(members) < 2:
+        return
+    means = np.stack([views.meaning[rows].mean(axis=0) for rows in members])
+    nearest, _ = nearest_neighbours(means / (np.linalg.norm(means, axis=1, keepdims=True) + 1e-9), _N_CANDIDATES)
     pairs, samples = set(), []
-    for intent, rows in enumerate(intent_rows(labels)):
+    for intent, rows in enumerate(members):
         at_home = rows[measures.is_at_home[rows]]
         samples.append(sample(at_home if len(at_home) > _N_NEIGHBOURS else rows, _MAX_SAMPLE))
-        for rival, _ in Counter(rivals[rows].tolist()).most_common(_N_CANDIDATES):
+        frequent = [rival for rival, _ in Counter(rivals[rows].tolist()).most_common(_N_CANDIDATES)]
+        for rival in (*frequent, *nearest[intent].tolist()):
             if rival != intent and is_judged[intent] and is_judged[rival]:
                 pairs.add((min(intent, rival), max(intent, rival)))
     centre = views.meaning.mean(axis=0)
