@@ -18,7 +18,7 @@ class DenseFeatures(Features):
     def fingerprint(self) -> str:
         """Rasa hashes the printed form of every array in training, which takes longer than encoding."""
         digest = hashlib.sha1(repr((self.type, self.origin, self.attribute)).encode(), usedforsecurity=False)
-        digest.update(np.ascontiguousarray(self.features))
+        digest.update(self.features.tobytes())
         return digest.hexdigest()
 
 

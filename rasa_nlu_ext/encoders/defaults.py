@@ -34,7 +34,7 @@ def foreign_share(texts: Iterable[str]) -> float:
     for line in lines[:_SAMPLE_SIZE]:
         if any(character.isalpha() for character in line):
             (guess,) = detect(" ".join(line.lower().split()), model="lite")
-            weight = len(line.encode()) * guess["score"] ** 2
+            weight = len(line.encode()) * float(guess["score"]) ** 2
             total += weight
             foreign += weight * (guess["lang"] != "en")
     return foreign / total if total else 0.0

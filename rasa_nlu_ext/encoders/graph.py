@@ -50,6 +50,10 @@ def build_graph(checkpoint: Checkpoint, *, precision: str) -> bytes:
     return model.SerializeToString()
 
 
+def _integer(value: int) -> np.ndarray:
+    return np.array([value], np.int64)
+
+
 def _quantize(matrix: np.ndarray, *, axis: int, limit: int) -> tuple[np.ndarray, np.ndarray]:
     scale = np.maximum(np.abs(matrix).max(axis=axis, keepdims=True), 1e-12) / np.float32(limit)
     return np.rint(matrix / scale).astype(np.int8), scale
@@ -81,7 +85,7 @@ class _Builder:
             words = self.op("Mul", rows, self.op("Gather", scales, ids))
         else:
             words = self.op("Gather", self.checkpoint.words, ids)
-        start, axis = np.int64([0]), np.int64([1])
+        start, axis = _integer(0), _integer(1)
         positions = self.op("Slice", self.checkpoint.positions[None], start, self.op("Shape", ids, start=1), axis)
         return self.add_and_norm("embedding_norm", words, positions, self.checkpoint.embedding_norm)
 
@@ -90,9 +94,9 @@ class _Builder:
         if table is None:
             return ""
         longest = len(self.checkpoint.positions)
-        places = self.op("Slice", np.arange(longest, dtype=np.int64), np.int64([0]), self.op("Shape", ids, start=1))
-        distances = self.op("Sub", places, self.op("Unsqueeze", places, np.int64([1])))
-        return self.op("Gather", table[None], self.op("Add", distances, np.int64([longest - 1])), axis=2)
+        places = self.op("Slice", np.arange(longest, dtype=np.int64), _integer(0), self.op("Shape", ids, start=1))
+        distances = self.op("Sub", places, self.op("Unsqueeze", places, _integer(1)))
+        return self.op("Gather", table[None], self.op("Add", distances, _integer(longest - 1)), axis=2)
 
     def layer(self, index: int, hidden: str, attention_bias: str) -> str:
         parts = self.checkpoint.layers[index]
@@ -144,7 +148,7 @@ class _Builder:
         """Here a few pieces dwarf the rest, so each gets a scale of its own. GELU's minimum is -0.17."""
         if not self.int8:
             return self.linear(name, value, layer)
-        peaks = self.op("Add", self.op("ReduceMax", value, axes=[2]), np.float32([0.25]))
+        peaks = self.op("Add", self.op("ReduceMax", value, axes=[2]), np.array([0.25], np.float32))
         return self.linear(name, value, layer, row_scales=peaks)
 
     def add_and_norm(self, name: str, value: str, skip: str, norm: Affine) -> str:
@@ -154,7 +158,7 @@ class _Builder:
 
     def pool(self, hidden: str) -> str:
         if self.checkpoint.pooling == "cls":
-            hidden = self.op("Gather", hidden, np.int64([0]), axis=1)
+            hidden = self.op("Gather", hidden, _integer(0), axis=1)
         kind = "ReduceMax" if self.checkpoint.pooling == "max" else "ReduceMean"
         sentence = self.op(kind, hidden, axes=[1], keepdims=0)
         for layer, tanh in self.checkpoint.dense:

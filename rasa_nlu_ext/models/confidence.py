@@ -12,22 +12,25 @@ from scipy.special import softmax
 from rasa_nlu_ext.models.labels import rank_in_class
 from rasa_nlu_ext.models.softmax_fit import fit_softmax
 
-# Familiarity is the cosine to the nearest prototype, plus a share for known spelling, less what chance gives among
-# so many prototypes. The weights and the curve were fitted on dev and held-out lines of 14 bots, with 1 to 150
-# intents in four languages, against gibberish and word salad. Gibberish lies left of the first step, and nonsense
-# with one known word left of the second.
-_COVERAGE_WEIGHT = 0.56
-_CHANCE_WEIGHT = 0.055
-_FAMILIARITIES = (-0.1, 0.22, 0.26, 0.48, 0.53, 0.68, 1.1)
-_CEILINGS = (0.0, 0.25, 0.5, 0.68, 0.9, 0.97, 1.0)
+# Familiarity adds up the cosine to the nearest prototype, the share of known spelling and the best score's lead over
+# the others, less what chance gives among so many prototypes. The weights and the curve were fitted on the dev or
+# held-out lines of 20 sets, with 1 to 150 intents in four languages, against gibberish and word salad. Gibberish lies
+# left of the curve's first step, and nonsense with one known word left of the second.
+_NEAREST_WEIGHT, _COVERAGE_WEIGHT, _LEAD_WEIGHT, _CHANCE_WEIGHT = 0.88, 0.79, 0.12, 0.06
+_FAMILIARITIES = (-0.06, 0.255, 0.295, 0.565, 0.68, 0.94, 1.35)
+_CEILINGS = (0.0, 0.25, 0.5, 0.68, 0.9, 0.98, 1.0)
 
 _FOLDS = 5
 _ENOUGH_HELD_OUT = 500
 _MAX_FOLD_SIZE = 1500
 
 
-def ceiling(nearest: np.ndarray, coverage: np.ndarray, n_prototypes: int) -> np.ndarray:
-    familiarity = nearest + _COVERAGE_WEIGHT * coverage - _CHANCE_WEIGHT * np.log(n_prototypes)
+def ceiling(similarities: np.ndarray, coverage: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """One for each message, from its (messages, prototypes) cosines and (messages, classes) read-out scores."""
+    n_classes = scores.shape[1]
+    lead = (n_classes * scores.max(axis=1) - scores.sum(axis=1)) / max(n_classes - 1, 1)
+    familiarity = _NEAREST_WEIGHT * similarities.max(axis=1) + _COVERAGE_WEIGHT * coverage + _LEAD_WEIGHT * lead
+    familiarity -= _CHANCE_WEIGHT * np.log(similarities.shape[1])
     return np.interp(familiarity, _FAMILIARITIES, _CEILINGS)
 
 

@@ -63,8 +63,8 @@ class LVQ:
         """The ceilings depend on no class, so they also serve other classifiers of the same messages."""
         points = self.metric.points(inputs)
         similarities = points.dot(self.prototypes)
-        ceilings = confidence.ceiling(similarities.max(axis=1), points.coverage, len(self.classes))
-        return _kernel(similarities) @ self.readout, ceilings
+        scores = _kernel(similarities) @ self.readout
+        return scores, confidence.ceiling(similarities, points.coverage, scores)
 
     def confidences(self, inputs: Inputs) -> np.ndarray:
         """(messages, classes)."""
@@ -102,7 +102,8 @@ def train_lvq(
     is_name = np.zeros(len(labels), bool) if is_name is None else is_name
     n_given = len(labels)
     if settings.drop_wrong_labels:
-        points = Metric.fit(inputs, labels, ngram_share=settings.ngram_share).points(inputs)
+        # Whitening would draw each example toward the very label that is in doubt.
+        points = Metric.fit(inputs, labels, ngram_share=settings.ngram_share, whitening=0).points(inputs)
         kept = np.flatnonzero(credible(points, labels, trusted=is_name, random=random))
         inputs, labels, is_name = inputs[kept], labels[kept], is_name[kept]
     model = _fit(inputs, labels, is_name, settings, random)

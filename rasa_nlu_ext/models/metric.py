@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from rasa_nlu_ext.models.labels import membership
-from rasa_nlu_ext.models.ngrams import ngram_counts
+from rasa_nlu_ext.models.ngrams import TELLING, ngram_counts
 
 NGRAM_WIDTH = 4096
 # How far the within-class covariance is trusted, given plenty of examples. More helped nearest-prototype accuracy on
@@ -44,7 +44,7 @@ class Points:
 
     dense: np.ndarray
     ngrams: sparse.csr_matrix
-    coverage: np.ndarray  # the share of each row's n-grams, by weight, that training saw
+    coverage: np.ndarray  # the share of each row's telling n-grams, by weight, that training saw
 
     def __len__(self) -> int:
         return len(self.dense)
@@ -74,14 +74,14 @@ class Metric:
     ngram_share: float
 
     @classmethod
-    def fit(cls, inputs: Inputs, labels: np.ndarray, *, ngram_share: float) -> "Metric":
+    def fit(cls, inputs: Inputs, labels: np.ndarray, *, ngram_share: float, whitening: float = WHITENING) -> "Metric":
         hashes, counts = np.unique(np.concatenate([hashes for hashes, _ in inputs.ngrams]), return_counts=True)
         rarities = 1 + np.log((1 + len(inputs)) / (1 + np.append(counts, 0)))
         # Each class counts alike, so that a huge one is not centred to nothing; nor, with the 1, is a lone example.
         shares = 1 / np.bincount(labels)[labels]
         shares = (shares / shares.sum() * len(labels) / (len(labels) + 1)).astype(np.float32)
         centres = [shares @ block for block in inputs.blocks]
-        whitenings = [_whitening(block, labels) for block in inputs.blocks]
+        whitenings = [_whitening(block, labels, whitening) for block in inputs.blocks]
         return cls(centres, whitenings, hashes, rarities.astype(np.float32), ngram_share)
 
     def arrays(self) -> dict[str, np.ndarray]:
@@ -109,8 +109,9 @@ class Metric:
         places = self.hashes.searchsorted(hashes)
         known = self._padded_hashes[places] == hashes
         values = (1 + np.log(counts)) * self.rarities[np.where(known, places, -1)]
+        telling = values * (hashes & TELLING > 0)
+        coverage = np.bincount(rows, telling * known, len(ngrams)) / (np.bincount(rows, telling, len(ngrams)) + 1e-9)
         values *= known / np.sqrt(np.bincount(rows, values**2)[rows])
-        coverage = np.bincount(rows, values**2, len(ngrams))
         values *= np.sqrt(self.ngram_share) * (1 - 2.0 * (hashes >> 31))
         parts = (
             values.astype(np.float32),
@@ -128,11 +129,11 @@ def unit_rows(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.sqrt(np.einsum("ij,ij->i", vectors, vectors) + 1e-12)[:, None]
 
 
-def _whitening(block: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def _whitening(block: np.ndarray, labels: np.ndarray, strength: float) -> np.ndarray:
     """Damps the directions in which the examples of one class differ."""
     sizes, width = np.bincount(labels), block.shape[1]
     means = membership(labels, len(sizes)) @ block / np.maximum(sizes, 1)[:, None].astype(np.float32)
     spread = (block - means[labels]).T @ (block - means[labels])
-    trust = WHITENING * len(block) / (len(block) + width)
+    trust = strength * len(block) / (len(block) + width)
     covariance = trust * width / (np.trace(spread) + 1e-6) * spread + (1 - trust) * np.eye(width)
     return np.linalg.inv(np.linalg.cholesky(covariance)).T.astype(np.float32)

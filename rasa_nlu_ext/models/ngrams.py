@@ -11,6 +11,8 @@ import numpy as np
 
 from rasa_nlu_ext.text import without_surrogates
 
+# This bit of a hash marks the n-grams that gibberish seldom shares with real text.
+TELLING = 1 << 30
 _SIZES = (1, 2, 3, 4)
 _MAX_CHARACTERS = 2000
 # From here on a character is a syllable or more, and longer runs than pairs hardly ever recur.
@@ -27,5 +29,9 @@ def ngram_counts(text: str) -> tuple[np.ndarray, np.ndarray]:
 def _word_hashes(word: str) -> bytes:
     padded = f" {word} "
     grams = (padded[start : start + size] for size in _SIZES for start in range(len(padded) - size + 1))
-    useful = (gram for gram in grams if gram != " " and (len(gram) <= 2 or max(gram) < _FIRST_CJK))
-    return np.array([crc32(gram.encode()) for gram in useful], np.uint32).tobytes()
+    hashes = []
+    for gram in grams:
+        is_cjk = max(gram) >= _FIRST_CJK
+        if gram != " " and not (is_cjk and len(gram) > 2):
+            hashes.append(crc32(gram.encode()) & ~TELLING | TELLING * (is_cjk or len(gram) > 2))
+    return np.array(hashes, np.uint32).tobytes()

@@ -27,7 +27,8 @@ def initial_prototypes(
     points: Points, labels: np.ndarray, counts: np.ndarray, random: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """Up to `counts[c]` Ward cluster centres for each class c, as (width, prototypes), and their classes, ascending."""
-    rows, clusters, classes = [], [], []
+    rows, clusters = [], []
+    classes: list[int] = []
     for label in np.unique(labels):
         members = np.flatnonzero(labels == label)
         if len(members) > _MAX_CLUSTERED:

@@ -27,7 +27,5 @@ def fit_softmax(scores: np.ndarray, labels: np.ndarray, *, typical: float) -> tu
         return prior - np.log(likelihoods).sum(), np.append(-by_noise, 4 * parameters[1:] - by_weights)
 
     bounds = [(logit(_MIN_NOISE), logit(_MAX_NOISE))] + [(-5, 5)] * len(scores)
-    # Blunt scores and wrong labels explain the same misses, and each explanation can be a local optimum.
-    fits = [minimize(loss, [logit(0.1)] + [start] * len(scores), jac=True, bounds=bounds) for start in (0, 1)]
-    best = min(fits, key=lambda fit: fit.fun).x
+    best = minimize(loss, [logit(0.1)] + [0] * len(scores), jac=True, bounds=bounds).x
     return typical * np.exp(best[1:]), float(expit(best[0]))
