@@ -31,6 +31,9 @@ class PhraseTable:
             lengths[key.partition(" ")[0]].add(key.count(" ") + 1)
         self._lengths_by_first_word = {word: sorted(found, reverse=True) for word, found in lengths.items()}
 
+    def may_match(self, words: set[str]) -> bool:
+        return not self._lengths_by_first_word.keys().isdisjoint(words)
+
     def find(self, words: Sequence[str]) -> Iterator[range]:
         """From the left, the longest match at each word that no earlier match has taken."""
         free = 0
@@ -57,8 +60,10 @@ class Lexicon:
     def find(self, text: str, tokens: Tokens) -> Iterator[tuple[int, range]]:
         """The channel and the tokens of each match. A match counts only if it is made of whole tokens."""
         words = folded_words(text, tokens) if self._tables else []
+        distinct = set(words)
         for channel, table in enumerate(self._tables.values()):
-            yield from ((channel, match) for match in table.find(words))
+            if table.may_match(distinct):
+                yield from ((channel, match) for match in table.find(words))
         for channel, patterns in enumerate(self._patterns.values(), start=len(self._tables)):
             found = (whole_tokens(tokens, *match.span()) for pattern in patterns for match in pattern.finditer(text))
             free = 0

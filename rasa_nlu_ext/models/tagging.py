@@ -95,10 +95,11 @@ class TagScheme:
                 while stop < len(path) and path[stop] == tag + 1:
                     stop += 1
                 alike = self._alike[:, tag // 2]
-                confidences = (np.vstack([begins[first], continues[first + 1 : stop]]) @ alike.T).min(axis=0)
-                confidences[0] = min(confidences[0], 1 - (continues[stop : stop + 1] @ alike[0]).sum())
-                start, end = tokens[first][0], tokens[stop - 1][1]
-                found.append(Entity(start, end, self.labels[tag // 2], tuple(confidences.clip(0, 1).tolist())))
+                rows = np.concatenate([begins[first : first + 1], continues[first + 1 : stop]])
+                confidences = (rows @ alike.T).min(axis=0, initial=1).tolist()
+                if stop < len(path):
+                    confidences[0] = min(confidences[0], max(0.0, 1 - float(continues[stop] @ alike[0])))
+                found.append(Entity(tokens[first][0], tokens[stop - 1][1], self.labels[tag // 2], tuple(confidences)))
         return found
 
 

@@ -159,3 +159,8 @@ def test_an_invalid_regex_is_named(project, tiny_model):
 def test_bad_options_are_refused(project, options, message):
     with pytest.raises(InvalidConfigException, match=message):
         project.train(pipeline(**options), TICKETS)
+
+
+def test_one_example_is_enough(project, tiny_model):
+    bot = project.train(pipeline(model=tiny_model, intent_classification=True), {"go": ["to [Oslo](city)"]})
+    assert (bot.intent("to Oslo")[0], found(bot, "to Oslo")) == ("go", [("Oslo", "city")])
