@@ -10,6 +10,7 @@ _LETTER = rf"[[\p{{L}}\p{{N}}]--[{UNSPACED}\p{{Hangul}}]]"
 _INNER = r"[\p{M}\u200c\u200d\u00ad]"
 _WORD = regex.compile(
     rf"{_LETTER}(?:{_LETTER}|{_INNER}|(?<=\d)[.,:](?=\d))*"
+    r"|[\U0001F1E6-\U0001F1FF]{1,2}"  # a flag; the next line would take quadratic time on a run of them
     r"|(?![\s\p{C}])\X"  # any other visible grapheme: a sign, an emoji sequence, an unspaced letter
     r"|\p{Cn}",  # an emoji newer than the library's Unicode tables
     regex.V1,

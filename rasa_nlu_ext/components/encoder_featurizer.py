@@ -16,13 +16,12 @@ from rasa.shared.nlu.training_data.training_data import TrainingData
 
 from rasa_nlu_ext.components.base import State, TrainableComponent
 from rasa_nlu_ext.components.features import DenseFeatures, add_sentence_features, name_attribute
+from rasa_nlu_ext.components.model_source import model_source
 from rasa_nlu_ext.encoders.alignment import token_rows
-from rasa_nlu_ext.encoders.defaults import default_model
 from rasa_nlu_ext.encoders.encoder import Encoder, Encoding
 from rasa_nlu_ext.encoders.loading import load_encoder, open_encoder
 from rasa_nlu_ext.encoders.source import weights_identity
 from rasa_nlu_ext.encoders.vector_cache import cached_encodings
-from rasa_nlu_ext.errors import UserError
 from rasa_nlu_ext.text import label_as_text
 
 # End-to-end policies send the whole dialogue on every turn. This many short texts of it are remembered, in memory.
@@ -65,14 +64,8 @@ class EncoderFeaturizer(TrainableComponent[FeaturizerOptions], DenseFeaturizer):
         return weights_identity(options.model) if options.model else ""
 
     def fit(self, training_data: TrainingData, folder: Path) -> State:
-        model = self.options.model or default_model(_places(training_data.training_examples, [TEXT]))
-        source = {"model": model, "weights": weights_identity(model)}
-        if self._source and self._source["weights"] != source["weights"]:
-            raise UserError(
-                f"The model to fine-tune was trained on other weights ({self._source['model']}) than this run would "
-                f"use ({model}). Train without --finetune."
-            )
-        open_encoder(model, self.options.precision).save(folder)
+        source = model_source(self.options.model, training_data, self._source)
+        open_encoder(source["model"], self.options.precision).save(folder)
         return source
 
     def restore(self, state: State, folder: Path) -> None:

@@ -17,7 +17,7 @@ from rasa_nlu_ext.text import without_surrogates
 logger = logging.getLogger(__name__)
 
 FILE_NAME = "encoder.onnx"
-# The most that is read of one text, about 12,000 English words. It bounds the time and memory of any message.
+# The most that is read of one text, about 12,000 English words. It bounds the encoder's time and memory.
 MAX_CHARACTERS = 100_000
 MAX_PIECES = 16_384
 # Under this many windows, starting threads costs more than it saves.

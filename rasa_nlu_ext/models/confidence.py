@@ -18,7 +18,7 @@ from rasa_nlu_ext.models.softmax_fit import fit_softmax
 # left of the curve's first step, and nonsense with one known word left of the second.
 _NEAREST_WEIGHT, _COVERAGE_WEIGHT, _LEAD_WEIGHT, _CHANCE_WEIGHT = 0.88, 0.79, 0.12, 0.06
 _FAMILIARITIES = (-0.06, 0.255, 0.295, 0.565, 0.68, 0.94, 1.35)
-_CEILINGS = (0.0, 0.25, 0.5, 0.68, 0.9, 0.98, 1.0)
+_CEILINGS = (0.0, 0.25, 0.55, 0.68, 0.92, 0.99, 1.0)
 
 _FOLDS = 5
 _ENOUGH_HELD_OUT = 500

@@ -1,6 +1,6 @@
 """The LVQ classifier: a few prototypes a class, and a linear read-out over the similarities to them.
 
-    score(x) = exp(GAMMA * (cos(x, prototypes) - 1)) @ readout
+    score(x) = exp(gamma * (cos(x, prototypes) - 1)) @ readout
 
 The read-out is kernel ridge regression on one-hot labels with the prototypes as its landmarks (Nystrom's method), so
 it has a closed form that is linear in the number of examples. No example takes part in a prediction.
@@ -21,10 +21,10 @@ from rasa_nlu_ext.options import bounded
 
 logger = logging.getLogger(__name__)
 
-# Chosen on the dev files of BANKING77, CLINC150 and HWU64, where accuracy is flat around them.
-GAMMA = 2.0
+# Chosen on the dev files of BANKING77, CLINC150 and HWU64, and on held-out topics of HINT3's training files.
+_NOISY_RIDGE_FACTOR = 10
 _TYPICAL_SHARPNESS = 15.0
-_PROTOTYPES_PER_ROOT = 2.2  # a class of n examples gets this times the root of n
+_PROTOTYPES_PER_ROOT = 2.5  # a class of n examples gets this times the root of n
 _MAX_PROTOTYPES = 2000  # the read-out is cubic in them
 _MAX_CLASS_WEIGHT = 3  # in median classes
 _SAFE_MARGIN = 0.25  # of an example's own score over the next best
@@ -39,7 +39,7 @@ class LVQSettings:
     learning_rate: float = bounded(0.3, 0.0001, 1)
     prototypes_per_intent: int | None = bounded(None, 1, 1000)
     ngram_share: float = bounded(0.12, 0, 0.9)
-    regularization: float = bounded(0.1, 0.001, 100)
+    regularization: float = bounded(0.025, 0.001, 100)
     drop_wrong_labels: bool = True
     random_seed: int = bounded(0, 0)
 
@@ -56,6 +56,9 @@ class LVQ:
         """(messages, prototypes) cosines."""
         return self.metric.points(inputs).dot(self.prototypes)
 
+    def read_out(self, similarities: np.ndarray) -> np.ndarray:
+        return _kernel(similarities, self.readout.shape[1]) @ self.readout
+
     def scores(self, inputs: Inputs) -> np.ndarray:
         return self.scores_and_ceilings(inputs)[0]
 
@@ -63,8 +66,10 @@ class LVQ:
         """The ceilings depend on no class, so they also serve other classifiers of the same messages."""
         points = self.metric.points(inputs)
         similarities = points.dot(self.prototypes)
-        scores = _kernel(similarities) @ self.readout
-        return scores, confidence.ceiling(similarities, points.coverage, scores)
+        scores = self.read_out(similarities)
+        ceilings = confidence.ceiling(similarities, points.coverage, scores)
+        # Many encoders read all emoji as one unknown piece, so only spelling tells a thumb up from a thumb down.
+        return scores, np.where(inputs.has_words, ceilings, np.minimum(ceilings, points.coverage))
 
     def confidences(self, inputs: Inputs) -> np.ndarray:
         """(messages, classes)."""
@@ -106,6 +111,8 @@ def train_lvq(
         points = Metric.fit(inputs, labels, ngram_share=settings.ngram_share, whitening=0).points(inputs)
         kept = np.flatnonzero(credible(points, labels, trusted=is_name, random=random))
         inputs, labels, is_name = inputs[kept], labels[kept], is_name[kept]
+    if len(labels) < n_given:
+        settings = replace(settings, regularization=_NOISY_RIDGE_FACTOR * settings.regularization)
     model = _fit(inputs, labels, is_name, settings, random)
     if len(labels) == n_given:  # among noisy labels, the stragglers are mostly the wrong ones that were missed
         model = _mend(model, inputs, labels, is_name, settings.regularization)
@@ -155,8 +162,10 @@ def _prototype_counts(sizes: np.ndarray, wanted: int | None) -> np.ndarray:
     return np.maximum(counts, 1).astype(int)
 
 
-def _kernel(similarities: np.ndarray) -> np.ndarray:
-    return np.exp(GAMMA * (similarities - 1))
+def _kernel(similarities: np.ndarray, n_classes: int) -> np.ndarray:
+    """A wide kernel suits messages that are unlike the examples, but many classes need a narrow one to stay apart."""
+    gamma = min(max(n_classes**0.5 / 4, 1.0), 2.0)
+    return np.exp(gamma * (similarities - 1))
 
 
 def _example_weights(labels: np.ndarray) -> np.ndarray:
@@ -168,13 +177,15 @@ def _example_weights(labels: np.ndarray) -> np.ndarray:
 def _solve_readout(
     prototypes: np.ndarray, points: Points, labels: np.ndarray, weights: np.ndarray, regularization: float
 ) -> np.ndarray:
-    normal = regularization * _kernel(prototypes.T @ prototypes).astype(float) + 1e-5 * np.eye(prototypes.shape[1])
-    targets = np.zeros((labels.max() + 1, len(normal)))
+    n_classes = int(labels.max()) + 1
+    normal = regularization * _kernel(prototypes.T @ prototypes, n_classes).astype(float)
+    normal += 1e-5 * np.eye(len(normal))  # prototypes may coincide
+    targets = np.zeros((n_classes, len(normal)))
     for rows in _chunks(len(labels)):
         roots = np.sqrt(weights[rows, None])
-        design = _kernel(points[rows].dot(prototypes)) * roots
+        design = _kernel(points[rows].dot(prototypes), n_classes) * roots
         normal += design.T @ design
-        targets += membership(labels[rows], len(targets)) @ (design * roots)
+        targets += membership(labels[rows], n_classes) @ (design * roots)
     return np.ascontiguousarray(linalg.solve(normal, targets.T, assume_a="pos"), np.float32)
 
 
@@ -188,7 +199,7 @@ def _mend(model: LVQ, inputs: Inputs, labels: np.ndarray, is_name: np.ndarray, r
     People add a line to correct one mistake, and expect it to count however unlike the rest of its intent it is.
     """
     points = model.metric.points(inputs)
-    scores = np.vstack([_kernel(points[rows].dot(model.prototypes)) @ model.readout for rows in _chunks(len(labels))])
+    scores = np.vstack([model.read_out(points[rows].dot(model.prototypes)) for rows in _chunks(len(labels))])
     own = np.arange(scores.shape[1]) == labels[:, None]
     margins = np.where(is_name, np.inf, scores[own] - np.where(own, -np.inf, scores).max(axis=1))
     room = np.bincount(labels, ~is_name) - np.bincount(model.classes) - 1

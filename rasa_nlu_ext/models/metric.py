@@ -26,16 +26,19 @@ class Inputs:
 
     blocks: list[np.ndarray]  # each (messages, width)
     ngrams: list[tuple[np.ndarray, np.ndarray]]
+    has_words: np.ndarray
 
     @classmethod
     def of(cls, texts: Sequence[str], blocks: Sequence[np.ndarray]) -> "Inputs":
-        return cls([unit_rows(block.astype(np.float32)) for block in blocks], [ngram_counts(text) for text in texts])
+        units = [unit_rows(block.astype(np.float32)) for block in blocks]
+        has_words = np.array([any(map(str.isalnum, text)) for text in texts], bool)
+        return cls(units, [ngram_counts(text) for text in texts], has_words)
 
     def __len__(self) -> int:
         return len(self.ngrams)
 
     def __getitem__(self, rows: np.ndarray) -> "Inputs":
-        return Inputs([block[rows] for block in self.blocks], [self.ngrams[row] for row in rows])
+        return Inputs([block[rows] for block in self.blocks], [self.ngrams[row] for row in rows], self.has_words[rows])
 
 
 @dataclass(frozen=True)
@@ -98,8 +101,8 @@ class Metric:
 
     def points(self, inputs: Inputs) -> Points:
         parts = zip(inputs.blocks, self.centres, self.whitenings, strict=True)
-        dense = np.hstack([unit_rows((block - centre) @ whitening) for block, centre, whitening in parts])
-        dense *= np.sqrt((1 - self.ngram_share) / len(self.centres))
+        units = [unit_rows((block - centre) @ whitening) for block, centre, whitening in parts]
+        dense = np.hstack([unit * length for unit, length in zip(units, self._lengths, strict=True)])
         return Points(dense, *self._ngram_part(inputs.ngrams))
 
     def _ngram_part(self, ngrams: list[tuple[np.ndarray, np.ndarray]]) -> tuple[sparse.csr_matrix, np.ndarray]:
@@ -119,6 +122,12 @@ class Metric:
             np.cumsum([0, *sizes], dtype=np.int32),
         )
         return sparse.csr_matrix(parts, shape=(len(ngrams), NGRAM_WIDTH)), coverage
+
+    @cached_property
+    def _lengths(self) -> list[float]:
+        """The dense parts share what the n-grams leave, each as far as its vectors spread around their centre."""
+        spreads = np.sqrt([max(1 - centre @ centre, 1e-6) for centre in self.centres])
+        return np.sqrt((1 - self.ngram_share) * spreads / spreads.sum()).tolist()
 
     @cached_property
     def _padded_hashes(self) -> np.ndarray:
