@@ -29,8 +29,8 @@ def make_tokenizer():
     return tokenizer
 
 
-def make_checkpoint(folder, kind="bert", *, seed=0, prefix="", **config):
-    random, tokenizer, weights = np.random.default_rng(seed), make_tokenizer(), {}
+def make_checkpoint(folder, kind="bert", *, seed=0, prefix="", tokenizer=None, **config):
+    random, tokenizer, weights = np.random.default_rng(seed), tokenizer or make_tokenizer(), {}
 
     def add(name, *shape, mean=0.0, spread=0.15):
         weights[prefix + name] = random.normal(mean, spread, shape).astype(np.float32)

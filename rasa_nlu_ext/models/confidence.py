@@ -16,9 +16,9 @@ from rasa_nlu_ext.models.softmax_fit import fit_softmax
 # the others, less what chance gives among so many prototypes. The weights and the curve were fitted on the dev or
 # held-out lines of 20 sets, with 1 to 150 intents in four languages, against gibberish and word salad. Gibberish lies
 # left of the curve's first step, and nonsense with one known word left of the second.
-_NEAREST_WEIGHT, _COVERAGE_WEIGHT, _LEAD_WEIGHT, _CHANCE_WEIGHT = 0.88, 0.79, 0.12, 0.06
-_FAMILIARITIES = (-0.06, 0.255, 0.295, 0.565, 0.68, 0.94, 1.35)
-_CEILINGS = (0.0, 0.25, 0.55, 0.68, 0.92, 0.99, 1.0)
+_NEAREST_WEIGHT, _COVERAGE_WEIGHT, _LEAD_WEIGHT, _CHANCE_WEIGHT = 0.88, 0.755, 0.12, 0.056
+_FAMILIARITIES = (-0.11, 0.21, 0.265, 0.57, 0.72, 1.02, 1.42)
+_CEILINGS = (0.0, 0.25, 0.565, 0.68, 0.92, 0.99, 1.0)
 
 _FOLDS = 5
 _ENOUGH_HELD_OUT = 500

@@ -26,7 +26,7 @@ _NOISY_RIDGE_FACTOR = 10
 _TYPICAL_SHARPNESS = 15.0
 _PROTOTYPES_PER_ROOT = 2.5  # a class of n examples gets this times the root of n
 _MAX_PROTOTYPES = 2000  # the read-out is cubic in them
-_MAX_CLASS_WEIGHT = 3  # in median classes
+_MAX_CLASS_WEIGHT = 10  # in median classes
 _SAFE_MARGIN = 0.25  # of an example's own score over the next best
 _MAX_MENDED = 500
 _CHUNK = 2000
@@ -38,7 +38,7 @@ class LVQSettings:
     epochs: int = bounded(3, 0, 1000)
     learning_rate: float = bounded(0.3, 0.0001, 1)
     prototypes_per_intent: int | None = bounded(None, 1, 1000)
-    ngram_share: float = bounded(0.12, 0, 0.9)
+    ngram_share: float | None = bounded(None, 0, 0.9)
     regularization: float = bounded(0.025, 0.001, 100)
     drop_wrong_labels: bool = True
     random_seed: int = bounded(0, 0)
@@ -108,7 +108,7 @@ def train_lvq(
     n_given = len(labels)
     if settings.drop_wrong_labels:
         # Whitening would draw each example toward the very label that is in doubt.
-        points = Metric.fit(inputs, labels, ngram_share=settings.ngram_share, whitening=0).points(inputs)
+        points = Metric.fit(inputs, labels, ngram_share=_ngram_share(settings, labels), whitening=0).points(inputs)
         kept = np.flatnonzero(credible(points, labels, trusted=is_name, random=random))
         inputs, labels, is_name = inputs[kept], labels[kept], is_name[kept]
     if len(labels) < n_given:
@@ -136,7 +136,7 @@ def train_lvq(
 def _fit(
     inputs: Inputs, labels: np.ndarray, is_name: np.ndarray, settings: LVQSettings, random: np.random.Generator
 ) -> LVQ:
-    metric = Metric.fit(inputs, labels, ngram_share=settings.ngram_share)
+    metric = Metric.fit(inputs, labels, ngram_share=_ngram_share(settings, labels))
     points = metric.points(inputs)
     counts = _prototype_counts(np.bincount(labels, ~is_name), settings.prototypes_per_intent)
     prototypes, classes = initial_prototypes(points, labels, counts, random)
@@ -152,6 +152,11 @@ def _fit(
     )
     readout = _solve_readout(prototypes, points, labels, _example_weights(labels), settings.regularization)
     return LVQ(metric, prototypes, classes, readout)
+
+
+def _ngram_share(settings: LVQSettings, labels: np.ndarray) -> float:
+    """Among few classes a shared word says much, typos and all. Among many, most words occur in several."""
+    return min(max(7 / (labels.max() + 1), 0.12), 0.3) if settings.ngram_share is None else settings.ngram_share
 
 
 def _prototype_counts(sizes: np.ndarray, wanted: int | None) -> np.ndarray:

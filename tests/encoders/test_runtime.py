@@ -2,12 +2,15 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from tokenizers import ByteLevelBPETokenizer, SentencePieceUnigramTokenizer, processors
 
 from rasa_nlu_ext.encoders.alignment import token_rows
 from rasa_nlu_ext.encoders.defaults import ENGLISH, MULTILINGUAL, default_model
 from rasa_nlu_ext.encoders.encoder import Encoding
 from rasa_nlu_ext.encoders.loading import load_encoder, open_encoder
-from rasa_nlu_ext.encoders.runtime import MAX_PIECES, windows
+from rasa_nlu_ext.encoders.runtime import MAX_PIECES, warn_of_cut_text, windows
+from rasa_nlu_ext.text import word_spans
+from tests.checkpoints import make_checkpoint
 
 
 def test_a_vector_does_not_depend_on_its_batch_mates(tiny_model):
@@ -34,9 +37,25 @@ def test_the_end_of_a_long_text_is_read(tiny_model):
     assert len(encoding.pieces) == len(encoding.spans) == len(text.replace(" ", ""))
 
 
-def test_a_huge_text_is_cut(tiny_model):
-    (encoding,) = open_encoder(tiny_model).encode(["word " * 200_000])
-    assert len(encoding.pieces) == len(encoding.spans) == MAX_PIECES
+def test_a_huge_text_is_cut_with_one_warning(tiny_model, caplog):
+    warn_of_cut_text.cache_clear()
+    for _ in range(2):
+        (encoding,) = open_encoder(tiny_model).encode(["word " * 200_000])
+        assert len(encoding.pieces) == len(encoding.spans) == MAX_PIECES
+    assert caplog.text.count("Only that much of it is read") == 1
+
+
+@pytest.mark.parametrize("kind", [ByteLevelBPETokenizer, SentencePieceUnigramTokenizer])
+def test_pieces_of_other_tokenizers_line_up_with_words(tmp_path, kind):
+    text = "Été à 北京 👍 ok"
+    tokenizer = kind()
+    tokenizer.train_from_iterator([text], vocab_size=20, show_progress=False)
+    tokenizer.post_processor = processors.RobertaProcessing(("</s>", 2), ("<s>", 0))
+    make_checkpoint(tmp_path, "roberta", tokenizer=tokenizer)
+    (encoding,) = open_encoder(str(tmp_path)).encode([text])
+    # With its own offset as each piece's vector, a word's row shows where its pieces ended.
+    ends = token_rows(encoding._replace(pieces=encoding.spans[:, 1:].astype(np.float32)), word_spans(text))
+    assert all(start < mean <= end for (start, end), (mean,) in zip(word_spans(text), ends, strict=True))
 
 
 @given(st.text(st.characters(), max_size=30) | st.sampled_from(["", " ", "\ud83d", "\x00"]))
