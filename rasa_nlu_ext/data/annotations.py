@@ -47,8 +47,16 @@ def attributes_of(match: re.Match[str]) -> list[dict[str, Any]]:
     """The attributes of each entity in one annotation."""
     if match["type"]:
         return [{"entity": match["type"], "value": match["value"] or match["text"]}]
-    objects = [match["object"]] if match["object"] else _OBJECT.findall(match["objects"])
-    return [_load(written, match.start()) for written in objects]
+    return [_load(written, match.start()) for written in objects_of(match)]
+
+
+def objects_of(match: re.Match[str]) -> list[str]:
+    """The JSON objects that Rasa picks out of one annotation."""
+    if match["object"]:
+        return [match["object"]]
+    listed = match["objects"] or ""
+    # Past the last }, each { would start a search to the end.
+    return _OBJECT.findall(listed, 0, listed.rfind("}") + 1)
 
 
 def _load(written: str, index: int) -> dict[str, Any]:

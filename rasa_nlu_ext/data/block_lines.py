@@ -12,7 +12,7 @@ from rasa_nlu_ext.data.wording import count, quote
 
 # Rasa trims these and no others: a tab stays in the text.
 TRIMMED = "\n\r "
-_HEADER = re.compile(r"-\s*(intent|synonym|regex|lookup):\s*(\S*)\s*")
+_HEADER = re.compile(r"-\s*(intent|synonym|regex|lookup):\s*(\S*)")
 _BLOCK_KEY = re.compile(r"\s*(examples|metadata):")
 # How far ahead a line of a quoted block is looked for; one with escapes is never found.
 _SEARCH_MARGIN = 200

@@ -1,6 +1,8 @@
 """Rasa's JSON format."""
 
 import math
+import os
+from pathlib import Path
 
 from rasa_nlu_ext.data import tree
 from rasa_nlu_ext.data.file_reader import FileReader
@@ -48,6 +50,8 @@ class _JsonReader(FileReader):
             self._read_entries("regex", item.get("name"), [item.get("pattern")])
         for item in content.get("lookup_tables").items:
             self._read_entries("lookup", item.get("name"), item.get("elements").items)
+            if item.get("elements").kind == tree.TEXT:
+                self._check_lookup_file(item.get("name").text, item.get("elements"))
         return self.finish(len(examples))
 
     def _read_example(self, block: Block, item: Node) -> None:
@@ -71,6 +75,16 @@ class _JsonReader(FileReader):
             self.report(
                 Harm.SKIPPED_LINE, item.start, "Rasa loses this synonym. Give it a 'value' and a list of 'synonyms'."
             )
+
+    def _check_lookup_file(self, name: str, file: Node) -> None:
+        # The path starts from where Rasa runs: here, or a folder above the data.
+        folders = (Path(), *Path(self.source.path).absolute().parents)
+        if not any(os.path.isfile(folder / file.text) for folder in folders):  # noqa: PTH113
+            message = (
+                f"Rasa takes {quote(file.text)} for the file of the lookup {quote(name)}, and stops training because "
+                "there is none. Give its path from the bot's folder, or a list of entries."
+            )
+            self.report(Harm.MISREAD_LINE, file.start + 1, message)
 
     def _read_entries(self, kind: str, name: Node, entries: list[Node]) -> None:
         block = self.start_block(kind, name.text, name.start)

@@ -118,7 +118,9 @@ class Dataset:
     @property
     def is_complete(self) -> bool:
         """False when a file went unread, so that what seems to be missing may be in it."""
-        return all(fault.harm in (Harm.SKIPPED_LINE, Harm.MISREAD_LINE) for fault in self.faults)
+        return all(
+            fault.harm in (Harm.SKIPPED_LINE, Harm.MISREAD_LINE) or not fault.loses_data for fault in self.faults
+        )
 
     def place_in(self, example: Example, index: int) -> Place:
         """The place of a character of the example's markup, or else of the example."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 
 from rasa_nlu_ext.data.limits import MAX_DEPTH, MAX_NODES
@@ -60,14 +61,20 @@ class MapNode(Node):
 
 
 class TreeBuilder:
-    """Assembles nodes given in document order, within the limits of depth and size."""
+    """Assembles nodes given in document order, within the limits of depth and size.
 
-    def __init__(self, source: Source) -> None:
+    Two keys are the same if `identity_of` gives equal results for them.
+    """
+
+    def __init__(self, source: Source, identity_of: Callable[[Node], Hashable] = lambda key: key.text) -> None:
         self.source = source
         self.root = Node(NULL, 0, 0)
         self.open_nodes: list[Node] = []
         self.repeated_keys: list[Node] = []
         self._keys: list[Node | None] = []
+        self._identity_of = identity_of
+        # For each open node, the names under which its keys are stored.
+        self._names: list[dict[Hashable, str]] = []
         self._n_nodes = 0
 
     @property
@@ -86,10 +93,13 @@ class TreeBuilder:
         elif (key := self._keys[-1]) is None:
             self._keys[-1] = node
         else:
-            if key.text in parent.children:
+            names, identity = self._names[-1], self._identity_of(key)
+            if identity in names:
                 self.repeated_keys.append(key)
-            parent.children[key.text] = node
-            parent.key_starts[key.text] = key.start
+            # 1 and '1' are two keys with one text.
+            name = names.setdefault(identity, f"{key.text} ({key.kind})" if key.text in parent.children else key.text)
+            parent.children[name] = node
+            parent.key_starts[name] = key.start
             self._keys[-1] = None
 
     def open(self, node: Node) -> None:
@@ -97,9 +107,11 @@ class TreeBuilder:
         self.add(node)
         self.open_nodes.append(node)
         self._keys.append(None)
+        self._names.append({})
 
     def close(self, end: int) -> Node:
         self._keys.pop()
+        self._names.pop()
         node = self.open_nodes.pop()
         node.end = end
         return node

@@ -9,6 +9,7 @@ from rasa_nlu_ext.data import tree
 from rasa_nlu_ext.data.annotations import BadAnnotation, parse_markup
 from rasa_nlu_ext.data.block_lines import TRIMMED, Line, dashed_lines, locate
 from rasa_nlu_ext.data.file_reader import FileReader, with_examples
+from rasa_nlu_ext.data.hash_sign import hash_signs
 from rasa_nlu_ext.data.limits import MAX_EXAMPLE_BRACKETS
 from rasa_nlu_ext.data.records import Block, Dataset, Entry, Example, Harm, split_label
 from rasa_nlu_ext.data.schema import BLOCK_KINDS, kind_of_block, yaml_violations
@@ -16,10 +17,12 @@ from rasa_nlu_ext.data.source import OverLimit, Source
 from rasa_nlu_ext.data.tree import Node
 from rasa_nlu_ext.data.wording import count, quote
 from rasa_nlu_ext.data.yaml_tree import parse_yaml
+from rasa_nlu_ext.data.yaml_values import unset_variables
 
 _FORMAT_VERSION = "3.1"
 _DASHED = re.compile(r"^[ \t]*-", re.MULTILINE)
-_NUMBER_AFTER_HASH = re.compile(r" +#\d")
+_COMMENT = re.compile(r" +#.*")
+_NUMBER_AFTER_HASH = re.compile(r" +#[A-Z-]*\d")
 
 
 def read_yaml(source: Source) -> Dataset:
@@ -31,6 +34,12 @@ class _YamlReader(FileReader):
     def read(self, root: Node) -> Dataset:
         for offset, message in yaml_violations(root):
             self.reject(offset, message)
+        for offset, word in unset_variables(root) if "${" in self.source.text else ():
+            message = (
+                f"{quote(word)} is not set in this environment, and Rasa rejects the whole file unless it is set "
+                "where Rasa runs. Set it, or put the value in quotes."
+            )
+            self.report(Harm.REJECTED_FILE, offset, message, loses_data=False)
         blocks = [block for block in root.get("nlu").items if block.kind == tree.MAP]
         n_examples = sum(self._size_of(block) for block in blocks if "intent" in block.fields)
         version = root.get("version")
@@ -92,9 +101,8 @@ class _YamlReader(FileReader):
         if not item.fields or (node.kind != tree.TEXT and set(item.fields) != {"metadata"}):
             return
         line = locate(self.source, node, node.text.strip(TRIMMED))
-        if not node.style and _NUMBER_AFTER_HASH.match(self.source.text, node.end):
-            message = "YAML takes the number after # for a comment, so Rasa cuts this example short. Put it in quotes."
-            self.report(Harm.MISREAD_LINE, node.end, message)
+        if not node.style:
+            self._report_cut(node)
         own_metadata = item.get("metadata").summary()
         example = self._add_example(block, line, f"{metadata}|{own_metadata}" if own_metadata else metadata)
         if (
@@ -107,6 +115,18 @@ class _YamlReader(FileReader):
             written = "\n".join(self.source.lines[first - 1 : last])
             if written.lstrip().startswith("-") and written.count("#") == line.text.count("#"):
                 example.own_lines = range(first, last + 1)
+
+    def _report_cut(self, node: Node) -> None:
+        """After an unquoted text, YAML takes any # for a comment, and as a rule it is one."""
+        if not (comment := _COMMENT.match(self.source.text, node.end)):
+            return
+        sign = next(hash_signs(node.text.rpartition("#")[2] + comment.group()))
+        if _NUMBER_AFTER_HASH.match(comment.group()):
+            message = "YAML takes the number after # for a comment, so Rasa cuts this example short. Put it in quotes."
+            self.report(Harm.MISREAD_LINE, node.end, message)
+        elif (sign.reads_as_word or sign.is_attached) and not sign.n_marks_of_comment:
+            message = "YAML takes this # for a comment, so Rasa cuts the example here. If it goes on, put it in quotes."
+            self.report(Harm.MISREAD_LINE, node.end, message, loses_data=False)
 
     def _add_example(self, block: Block, line: Line, metadata: str) -> Example | None:
         if not self.accepts(block, line.text, line.offset):

@@ -17,6 +17,7 @@ from rasa_nlu_ext.data.limits import MAX_ALIAS_GROWTH, MAX_DEPTH
 from rasa_nlu_ext.data.source import OverLimit, Source, Unreadable
 from rasa_nlu_ext.data.tree import ListNode, MapNode, Node, TreeBuilder
 from rasa_nlu_ext.data.wording import quote
+from rasa_nlu_ext.data.yaml_values import value_of
 
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
 # Rasa's two parsers disagree on where these leave a line, so only quotes make them safe.
@@ -67,7 +68,7 @@ class _Extent:
 class _Composer:
     def __init__(self, source: Source) -> None:
         self.source = source
-        self.builder = TreeBuilder(source)
+        self.builder = TreeBuilder(source, value_of)
         # Quoted scalars and the bodies of block scalars, where a tab or a # is ordinary text.
         self.protected_spans: list[tuple[int, int]] = []
         self._anchors: dict[str, tuple[Node, _Extent]] = {}
@@ -112,13 +113,18 @@ class _Composer:
         return Unreadable(self.source.place(offset), message)
 
     def _check_scalar(self, node: Node) -> None:
-        """Refuses what today's libyaml allows and one of Rasa's parsers does not."""
+        """Refuses what today's libyaml allows and Rasa does not."""
         parents = self.builder.open_nodes
         if node.style in ("|", ">"):
             if _HEADER_AGAINST_COMMENT.match(self.source.text, node.start):
                 raise self._error(node.start, "A comment needs a space before it. Add one.")
         elif not node.style and (node.text == "=" or (parents and parents[-1].style and {":", "?"} & set(node.text))):
             raise self._error(node.start, f"Rasa cannot parse {quote(node.text)} here. Put it in quotes.")
+        try:
+            value_of(node)
+        except ValueError:
+            message = f"YAML reads {quote(node.text)} as {node.kind}, and there is none such. Correct or quote it."
+            raise self._error(node.start, message) from None
 
     def _register(self, event: Any, node: Node, extent: _Extent) -> None:
         if event.tag not in (None, "!", "!env_var") and not event.tag.startswith(_STANDARD_TAG):

@@ -51,6 +51,11 @@ FAULTY_FILES = [
     (travel("café").encode("latin-1"), "rejected-file", 5, ["UTF-8"]),
     (CLEAN.encode("utf-16"), "rejected-file", 1, ["UTF-8"]),
     (LISTED + "  - text: pay ${amount_due} now\n", "rejected-file", 8, ["environment variable", "quotes"]),
+    (CLEAN + "  metadata:\n    added: 2023-02-30\n", "rejected-file", 9, ["'2023-02-30'", "a date"]),
+    (CLEAN + "  metadata:\n    added: 2023-02-28 25:00:00\n", "rejected-file", 9, ["a date"]),
+    (CLEAN + "  metadata:\n    mask: 0x_\n", "rejected-file", 9, ["a number"]),
+    (CLEAN + "  metadata:\n    1: a\n    0x1: b\n", "rejected-file", 10, ["repeated"]),
+    (CLEAN + "  metadata:\n    1: a\n    '1': b\n    '1': c\n", "rejected-file", 11, ["repeated"]),
     (LISTED + "  - text:\n", "rejected-file", 8, ["nothing"]),
     (CLEAN + "responses:\n  utter_a:\n  - image: a.png\n", "rejected-file", 10, ["neither 'text' nor 'custom'"]),
     (travel('[2]{"entity": "n", "group": 1}'), "rejected-file", 5, ['"group"', "4 examples"]),
@@ -122,6 +127,7 @@ def test_other_kinds_of_file(bot, name, content, rule, phrase):
         BODY,
         CLEAN + "\n    # later\n\t\n".replace("\t", "    \t") + "      # deeper\n    - one more\n# a\ttab\n",
         CLEAN.replace("travel", "yes"),
+        CLEAN + "  metadata:\n    1: a\n    '1': b\n    true story: 2024-02-29\n    d: '2023-02-30'\n    e: -.inf\n",
         travel("my order # is 12", "order #12", "what is the # for support", "#blessed", "routing #"),
         travel("é C:\\users", "pay $5 :[", "a\ttab"),
         "stories:\n- story: a\n  steps:\n  - intent: greet\n",
@@ -182,6 +188,24 @@ def test_an_oversized_file_is_refused_and_the_rest_is_checked(bot):
     with Path("data/huge.yml").open("wb") as file:
         file.truncate(limits.MAX_FILE_BYTES + 1)
     assert bot.where() == [("over-limit", 1), ("misread-line", 5)]
+
+
+def test_an_unset_variable_is_a_warning_since_rasa_may_run_with_it_set(bot, monkeypatch):
+    monkeypatch.delenv("BOT_OWNER", raising=False)
+    (finding,) = bot.write(CLEAN + "  metadata:\n    by: ${BOT_OWNER}\n    quoted: '${BOT_OWNER}'\n").findings()
+    assert (finding["rule"], finding["severity"], finding["line"]) == ("rejected-file", "warning", 9)
+    assert "'${BOT_OWNER}'" in finding["message"]
+    assert len(load_examples()) == 3
+    monkeypatch.setenv("BOT_OWNER", "shop")
+    assert bot.findings() == []
+
+
+def test_the_file_of_a_json_lookup_must_exist(bot):
+    bot.write(rasa_json(lookup_tables=[{"name": "city", "elements": "data/cities.txt"}]), "shop/data/nlu.json")
+    (finding,) = bot.findings("shop/data")
+    assert (finding["rule"], finding["severity"]) == ("misread-line", "error")
+    assert "'data/cities.txt'" in finding["message"]
+    assert bot.write("Oslo\n", "shop/data/cities.txt").findings("shop/data") == []
 
 
 def test_links_are_followed_once_and_loops_are_refused(bot):
