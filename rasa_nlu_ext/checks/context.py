@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from rasa_nlu_ext.checks.comparison import comparison_key
-from rasa_nlu_ext.checks.markup import MarkupFault, markup_fault
+from rasa_nlu_ext.checks.markup import MarkupFault, annotated_types, markup_fault
 from rasa_nlu_ext.checks.settings import Settings
 from rasa_nlu_ext.data.domain import Domain
 from rasa_nlu_ext.data.records import Block, Dataset, Example
@@ -28,6 +28,8 @@ class Context:
     notes: list[str] = field(default_factory=list)
     # Why the statistical rules could not run.
     failure: str | None = None
+    # The entity types of the whole bot, when `data` is only a part of it.
+    types_elsewhere: frozenset[str] = frozenset()
 
     @cached_property
     def keys(self) -> dict[Example, str]:
@@ -35,8 +37,14 @@ class Context:
         return {example: comparison_key(example.text) for example in self.data.examples if example.intent}
 
     @cached_property
+    def entity_types(self) -> frozenset[str]:
+        """Those that are annotated, or listed in the domain."""
+        declared = self.domain.entities if self.domain else set()
+        return self.types_elsewhere | annotated_types(self.data.examples) | declared
+
+    @cached_property
     def markup_faults(self) -> dict[Example, MarkupFault]:
-        faults = ((example, markup_fault(example)) for example in self.data.examples)
+        faults = ((example, markup_fault(example, self.entity_types)) for example in self.data.examples)
         return {example: fault for example, fault in faults if fault}
 
     @cached_property

@@ -11,6 +11,13 @@ from rasa_nlu_ext.data.source import Edit, Place
 from rasa_nlu_ext.data.wording import quote
 
 Severity = Literal["error", "warning"]
+# The rules about what Rasa reads, by how much is lost. They go before the rules that judge what it has read.
+_RANKS = {
+    rule: rank
+    for rank, rule in enumerate(
+        ("rejected-file", "over-limit", "skipped-file", "skipped-line", "broken-annotation", "misread-line")
+    )
+}
 
 
 class Evidence(NamedTuple):
@@ -60,6 +67,21 @@ def reader_findings(data: Dataset, harm: Harm) -> Iterator[Finding]:
             line = source.line(place.line)[max(0, place.column - 200) : place.column + 200] if source else ""
             severity: Severity = "error" if fault.loses_data else "warning"
             yield Finding(severity, place, fault.message, line, edits=(fault.edit,) if fault.edit else ())
+
+
+def worst_of_each_line(findings: Iterable[Finding]) -> list[Finding]:
+    """Every finding that has a group, and of the others the worst on each line."""
+    kept: dict[object, Finding] = {}
+    for index, finding in enumerate(sorted(findings, key=_gravity)):
+        path, line, column = finding.place
+        # A JSON file may be one long line.
+        kept.setdefault(index if finding.group else (path, line, path.endswith(".json") and column), finding)
+    return list(kept.values())
+
+
+def _gravity(finding: Finding) -> tuple:
+    rank = _RANKS.get(finding.rule, len(_RANKS))
+    return finding.severity != "error", -(finding.score or 0), rank, finding.place, finding.rule, finding.message
 
 
 def merge_groups(findings: Iterable[Finding]) -> list[Finding]:

@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import difflib
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
 from rasa_nlu_ext.checks.baseline import Baseline
 from rasa_nlu_ext.checks.context import Context
+from rasa_nlu_ext.checks.edits import apply_harmless
 from rasa_nlu_ext.checks.registry import load_rule
-from rasa_nlu_ext.checks.run import run_rules
+from rasa_nlu_ext.checks.run import open_context, run_rules
 from rasa_nlu_ext.checks.settings import Settings
 from rasa_nlu_ext.data.discovery import find_files
 from rasa_nlu_ext.data.formats import read_file
-from rasa_nlu_ext.data.records import Dataset, Harm
-from rasa_nlu_ext.data.source import BOM, LINE_END, Edit, Place, Source, has_live_escapes
 from rasa_nlu_ext.errors import UserError
 from rasa_nlu_ext.files import write_atomically
 
@@ -51,49 +50,26 @@ def plan_repairs(settings: Settings, staged: Collection[Path] | None = None) -> 
     baseline = Baseline.read(settings.baseline) if settings.baseline and settings.baseline.exists() else None
     wanted = None if staged is None else {path.resolve() for path in staged}
     files = [path for path in find_files(settings.paths)[0] if wanted is None or Path(path).resolve() in wanted]
-    repairs = (_repair(path, settings, rules, baseline) for path in files)
+    types = open_context(settings).entity_types
+    repairs = (_repair(path, settings, rules, baseline, types) for path in files)
     return [repair for repair in repairs if repair]
 
 
-def _repair(path: str, settings: Settings, rules: list[str], baseline: Baseline | None) -> Repair | None:
+def _repair(
+    path: str, settings: Settings, rules: list[str], baseline: Baseline | None, types: frozenset[str]
+) -> Repair | None:
     data = read_file(path)
     if path not in data.sources:
         return None
     repair = Repair(path, data.sources[path].content, data.sources[path].content, 0)
     for _ in range(_MAX_PASSES):
-        findings = run_rules(Context(data, None, settings), rules)
+        findings = run_rules(Context(data, None, settings, types_elsewhere=types), rules)
         findings = baseline.split(findings, rules, settings.paths)[0] if baseline else findings
         edits = [edit for finding in findings for edit in finding.edits]
         if not edits:
             break
-        content, n_applied = _apply(data.sources[path], edits)
-        mended = read_file(path, content)
-        if _does_harm(data, mended, path):
+        data, _, n_applied = apply_harmless(data, path, edits)
+        if not n_applied:
             break
-        data, repair.after, repair.n_fixes = mended, content, repair.n_fixes + n_applied
+        repair.after, repair.n_fixes = data.sources[path].content, repair.n_fixes + n_applied
     return repair if repair.n_fixes else None
-
-
-def _does_harm(before: Dataset, after: Dataset, path: str) -> bool:
-    if any(fault.harm is Harm.SKIPPED_FILE for fault in before.faults):
-        return False
-    n_rejections = [sum(fault.harm is Harm.REJECTED_FILE for fault in data.faults) for data in (before, after)]
-    # Deleting a file's last character outside ASCII would make Rasa decode its escapes.
-    wakes_escapes = has_live_escapes(after.sources[path].content) and not before.sources[path].content.isascii()
-    return n_rejections[1] > n_rejections[0] or len(after.blocks) < len(before.blocks) or wakes_escapes
-
-
-def _apply(source: Source, edits: Iterable[Edit]) -> tuple[str, int]:
-    """The content with the edits that do not overlap, and their number."""
-    content = source.content
-    line_starts = [len(BOM) * source.has_bom, *(match.end() for match in LINE_END.finditer(content)), len(content)]
-
-    def offset(place: Place) -> int:
-        return line_starts[place.line - 1] + place.column - 1
-
-    pieces, position = [], 0
-    for edit in sorted(set(edits)):
-        if offset(edit.start) >= position:
-            pieces.append(content[position : offset(edit.start)] + edit.text)
-            position = offset(edit.end)
-    return "".join(pieces) + content[position:], len(pieces)

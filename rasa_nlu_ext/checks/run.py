@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from rasa_nlu_ext.checks.baseline import Baseline
 from rasa_nlu_ext.checks.context import Context
-from rasa_nlu_ext.checks.finding import Finding, merge_groups
+from rasa_nlu_ext.checks.edits import apply_harmless
+from rasa_nlu_ext.checks.finding import Finding, merge_groups, worst_of_each_line
 from rasa_nlu_ext.checks.registry import STALE_BASELINE, load_rule
 from rasa_nlu_ext.checks.settings import Settings
 from rasa_nlu_ext.data.domain import find_domain, read_domain
+from rasa_nlu_ext.data.formats import read_file
 from rasa_nlu_ext.data.load import read_dataset
-from rasa_nlu_ext.data.records import Dataset
+from rasa_nlu_ext.data.records import Dataset, Harm
+from rasa_nlu_ext.data.source import Edit
 from rasa_nlu_ext.errors import UserError
 
 
@@ -48,6 +52,7 @@ def validate(settings: Settings, staged: Collection[Path] | None = None) -> Repo
             stale = [baseline.stale_finding(index) for index in _covered(baseline, context) - matched]
     if staged is not None:
         findings = only_staged(findings, staged, context)
+    findings = worst_of_each_line(_without_harmful_edits(findings, context.data))
     notes = [*context.data.notes, *context.notes]
     return Report(context.data, merge_groups(findings + stale), notes, len(matched), failure=context.failure)
 
@@ -61,7 +66,8 @@ def write_baseline(settings: Settings, file: Path) -> Report:
         raise UserError(f"{context.failure} The baseline was not written.")
     dropped = _covered(baseline, context)
     kept = [entry for index, entry in enumerate(baseline.entries) if index not in dropped]
-    baseline.entries = kept + [baseline.entry_for(finding) for finding in findings]
+    # A finding that a kept entry accepts needs no second one.
+    baseline.entries = list((Counter(kept) | Counter(map(baseline.entry_for, findings))).elements())
     baseline.write()
     return Report(context.data, [], [*context.data.notes, f"Wrote the baseline {file}."], len(findings))
 
@@ -88,5 +94,24 @@ def only_staged(findings: list[Finding], staged: Collection[Path], context: Cont
     ]
 
 
+def _without_harmful_edits(findings: list[Finding], data: Dataset) -> list[Finding]:
+    """Promises no fix that `--fix` would refuse. Warnings only delete exact copies, which needs no trial."""
+    edits_by_path: dict[str, list[Edit]] = {}
+    for finding in findings:
+        if finding.edits and finding.severity == "error":
+            edits_by_path.setdefault(finding.place.path, []).extend(finding.edits)
+    refused: set[Edit] = set()
+    for path, edits in edits_by_path.items():
+        refused |= set(edits) - set(apply_harmless(read_file(path, data.sources[path].content), path, edits).edits)
+    return [finding if refused.isdisjoint(finding.edits) else replace(finding, edits=()) for finding in findings]
+
+
 def _covered(baseline: Baseline, context: Context) -> set[int]:
-    return baseline.covered(context.settings.rules, context.settings.paths)
+    """The indices of the entries whose findings this run would have seen, if they were still there."""
+    faults = [fault for fault in context.data.faults if fault.loses_data]
+    # A finding in any file may rest on the rejected one, as a conflict does.
+    if any(fault.harm is Harm.REJECTED_FILE for fault in faults):
+        return set()
+    unread = [Path(fault.place.path) for fault in faults if fault.harm in (Harm.SKIPPED_FILE, Harm.OVER_LIMIT)]
+    rules, roots = context.settings.rules, [*context.settings.paths, *([context.domain.path] if context.domain else [])]
+    return baseline.covered(rules, roots) - baseline.covered(rules, unread)

@@ -5,6 +5,7 @@ import tempfile
 import warnings
 from pathlib import Path
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from rasa.shared.data import is_nlu_file
@@ -162,7 +163,8 @@ def compare(content, name):
         report = validate(Settings(paths=(path,), ignore=("outlier", "mislabel", "overlap")))
         theirs = read_by_rasa(str(path))
     harms = {fault.harm for fault in report.data.faults if fault.loses_data}
-    assert {harm.value for harm in harms} <= {finding.rule for finding in report.findings}
+    lines_in_error = {finding.place.line for finding in report.findings if finding.severity == "error"}
+    assert {fault.place.line for fault in report.data.faults if fault.loses_data} <= lines_in_error
     if theirs is None:
         assert Harm.REJECTED_FILE in harms
     elif Harm.REJECTED_FILE in harms:
@@ -170,10 +172,81 @@ def compare(content, name):
         assert name.endswith(".json")
     elif Harm.SKIPPED_FILE in harms:
         assert not any(theirs)
-    elif Harm.MISREAD_LINE not in harms and not (
-        harms and (name.endswith(".json") or "no name" in str(report.findings))
+    elif not any(
+        fault.harm is Harm.SKIPPED_LINE and fault.loses_data and (name.endswith(".json") or "no name" in fault.message)
+        for fault in report.data.faults
     ):
-        assert read_by_us(report.data) == theirs
+        compare_misreadings(report.data, theirs)
+    return report
+
+
+def compare_misreadings(data, theirs):
+    """Each misreading that we report must show in what Rasa read, and nothing else may differ."""
+    ours = read_by_us(data)
+    messages = [fault.message for fault in data.faults if fault.harm is Harm.MISREAD_LINE]
+    if any("YAML joins" in message or "is indented into" in message for message in messages):
+        # We go on with the lines as their author meant them.
+        assert without_blanks(ours) != without_blanks(theirs)
+        return
+    assert without_blanks(ours) == without_blanks(theirs)
+    if any("adds an empty" in message for message in messages):
+        assert without_blanks(theirs) != theirs
+    else:
+        assert ours == theirs
+
+
+def without_blanks(read):
+    examples, synonyms, regexes, lookups = read
+    return (
+        *({row for row in rows if row[0].strip()} for rows in (examples, synonyms)),
+        *({row for row in rows if row[1].strip()} for rows in (regexes, lookups)),
+    )
+
+
+SENTENCES = [
+    "order # AB123",
+    "apt # B",
+    "mi # de pedido",
+    "code  #A12",
+    "the # for it",
+    "a - b",
+    "intent",
+    *ANNOTATIONS,
+]
+
+
+@settings(max_examples=40)
+@given(
+    st.lists(st.lists(st.sampled_from(SENTENCES), min_size=1, max_size=3).map(" and ".join), min_size=1, max_size=3),
+    st.sampled_from([("|", "- {}"), ("|-", "- {}\n    # note"), (">", "- {}\n"), ("", "- text: '{}' # note")]),
+)
+def test_sound_files_get_no_misread_line(lines, form):
+    indicator, shape = form
+    body = "".join(f"    {shape.format(line)}\n" for line in lines)
+    report = compare(f"nlu:\n- intent: a\n  examples: {indicator}\n{body}", "nlu.yml")
+    assert len(report.data.examples) == len(lines)
+    assert [finding for finding in report.findings if finding.rule == "misread-line"] == []
+
+
+@pytest.mark.parametrize(
+    "metadata",
+    [
+        "1: a\n    '1': b",
+        "true: a\n    'true': b",
+        "1: a\n    1.0: b",
+        "1: a\n    true: b",
+        "~: a\n    null: b",
+        "a: 2024-02-29",
+        "a: 2023-02-29",
+        "a: 2023-2-28 23:59:60",
+        "a: 2023-02-28T10:00:00.5+02:00",
+        "a: -_",
+        "a: [0o17, -0x1F, 0b1, 007, 1_000, 1e3, 1., .NaN]",
+        "a: x${NOT_SET_ANYWHERE}",
+    ],
+)
+def test_metadata(metadata):
+    compare(f"nlu:\n- intent: a\n  metadata:\n    {metadata}\n  examples: |\n    - hi\n", "nlu.yml")
 
 
 @settings(max_examples=300)

@@ -1,5 +1,6 @@
 """The rules that need no encoder."""
 
+import json
 import re
 from pathlib import Path
 
@@ -39,6 +40,13 @@ ROOT = Path(__file__).parents[2]
         ("to (Oslo)[city]", 10, "wrong way round"),
         ("to [Oslo(city)", 10, "square brackets"),
         ("to Oslo](city)", 14, "opening bracket"),
+        ('to [x][{"entity":"a"},{"entity":"b"]', 10, """drops '{"entity":"b"'"""),
+        ('to [y]{"entity":"a","entity":"b"}', 10, "'entity' is repeated"),
+        ("to [Paris](city role:to) or [Rome](city)", 10, "named 'city role'"),
+        ("to [Graz](entity: city)", 10, "named 'entity'"),
+        ("to [Graz](entity:city)", 10, "named 'entity'"),
+        ("to [Lima](city)(place) by [the sea](place)", 10, "second label"),
+        ('to [Rome]{"entity":"city"}}', 10, "one } too many"),
     ],
 )
 def test_broken_annotation(bot, line, column, phrase):
@@ -64,6 +72,9 @@ def test_broken_annotation(bot, line, column, phrase):
         "मुझे [दिल्ली](city) जाना है",
         "[Anna](name)'s trip <3",
         "/ what now",
+        "two [ticket](item)(s) (to [Oslo](city))",
+        "[kids](age group) and [teens](age group:youth)",
+        '[Bo]{"entity": "name", "entity": "name"}',
     ],
 )
 def test_sound_annotations_pass(bot, line):
@@ -79,6 +90,12 @@ def test_sound_annotations_pass(bot, line):
         ("fly to {city}", "placeholder"),
         ("fly to <city>", "placeholder"),
         ("fly to [Oslo", "placeholder"),
+        ("my name is [name] (optional)", "placeholder"),
+        ("I got [Error 5] (again)", "placeholder"),
+        ("see [guide] (https://example.org/a)", "placeholder"),
+        ("to [Paris](city role:to)", "broken-annotation"),
+        ("to [Lima](city)(place)", "broken-annotation"),
+        ("to [Lima](city))", "broken-annotation"),
         ("fly to O[slo](city)", "split-word"),
         ("two [ticket](item)s", "split-word"),
         ("मुझे [दिल्ल](city)ी जाना", "split-word"),
@@ -101,6 +118,10 @@ def test_doubtful_lines_are_warnings(bot, line, rule):
         ("to [Oslo](city)", "To [oslo](city)", "error"),
         ("ready?", "ready", "warning"),
         ("好吗？", "好吗", "warning"),
+        ("είναι ανοιχτό;", "είναι ανοιχτό", "warning"),
+        ("είναι ανοιχτό\u037e", "είναι ανοιχτό", "warning"),
+        ("έχετε wifi;", "έχετε wifi", "warning"),
+        ("open;", "open", "error"),
         ("to [Oslo](city)", "to Oslo", "warning"),
         (":)", ":(", None),
         ("?", "!", None),
@@ -118,6 +139,96 @@ def test_conflict(bot, one, other, severity):
     for finding in findings:
         assert [place["line"] for place in finding["related"]] == [5, 11]
         assert "data/nlu.yml:11" in finding["message"]
+
+
+@pytest.mark.parametrize(
+    ("line", "severity"),
+    [
+        ("hi # from logs", "error"),
+        ("hi # this is a comment", "error"),
+        ("dossier # comment le trouver", "warning"),
+        ("hi there  # said by a customer", "error"),
+        ("is it open? # rare wording", "error"),
+        ("cancel my account #TODO more", "error"),
+        ("cancel my account  # from logs", "error"),
+        ("cancel my account # from logs", "warning"),
+        ("hi #from logs", "warning"),
+        ("hello # 2024 logs", "warning"),
+        ("my locker # stopped working", "warning"),
+        ("hallo # aus dem Chat", "warning"),
+        ("where is order # AB123", None),
+        ("I live in apt # B", None),
+        ("cuál es mi # de pedido", None),
+        ("what is the ticket # for my case", None),
+        ("my code is  #A12", None),
+        ("locker # [twelve](number) is stuck", None),
+        ("post it to #general for me", None),
+        ("so happy #blessed", None),
+    ],
+)
+def test_a_hash_sign_is_an_error_only_when_it_is_plainly_a_comment(bot, line, severity):
+    findings = bot.write(travel(line)).findings()
+    assert [(f["rule"], f["severity"]) for f in findings] == ([("misread-line", severity)] if severity else [])
+
+
+@pytest.mark.parametrize(
+    ("text", "severity"),
+    [
+        ("order no #A12 please", "error"),
+        ("what is my order # please", "warning"),
+        ("so happy #blessed", "warning"),
+        ("hi # from logs", None),
+        ("hi # rare wording", None),
+        ("'order no #A12 please'", None),
+    ],
+)
+def test_an_unquoted_text_that_is_cut_at_a_hash_sign(bot, text, severity):
+    findings = bot.write(f"{HEAD}- intent: a\n  examples:\n  - text: {text}\n").findings("--select", "misread-line")
+    assert [finding["severity"] for finding in findings] == ([severity] if severity else [])
+
+
+@pytest.mark.parametrize("kind", ["regex", "synonym", "lookup"])
+@pytest.mark.parametrize(
+    ("entry", "phrase"),
+    [("NY\t", "ends with a tab"), ("\tNY", "starts with a tab"), ("NY\xa0 ", "non-breaking"), ("NY\u3000", "U+3000")],
+)
+def test_an_entry_with_a_space_that_rasa_keeps(bot, kind, entry, phrase):
+    (finding,) = bot.write(travel("to [NY](city)") + block("city", [entry, "New\xa0York  "], kind)).findings()
+    assert (finding["rule"], finding["severity"], finding["line"]) == ("misread-line", "error", 11)
+    assert phrase in finding["message"]
+
+
+@pytest.mark.parametrize(
+    ("content", "rules"),
+    [
+        (travel("[微笑]" + "谢" * 19_000), ["placeholder"]),
+        (travel("[微笑] (" + "谢" * 19_000), ["placeholder"]),
+        (travel("[a] (" + "é" * 19_000), ["placeholder"]),
+        (travel("/a" + " " * 19_000 + "b c"), []),
+        (travel("[a][" + "{" * 19_000 + "]"), ["broken-annotation"]),
+        (travel("intent:" + " " * 500_000 + "a b"), ["over-limit"]),
+        (travel() + block("id", ["a{" + "1" * 19_000], "regex"), []),
+    ],
+    ids=range(7),
+)
+def test_long_lines_that_nearly_match_a_pattern_get_a_result(bot, content, rules):
+    assert [finding["rule"] for finding in bot.write(content).findings()] == rules
+
+
+def test_a_line_gets_only_its_worst_finding(bot):
+    others = ("to [Oslo](city)", "in [Oslo](city)", "at [Oslo](city)")
+    assert bot.write(travel("O[slo](City) {x} # why", *others)).where() == [("misread-line", 5)]
+    assert bot.where("--select", "split-word") == [("split-word", 5)]
+    assert bot.write(travel("to [Oslo](city)) # from logs")).where() == [("misread-line", 5)]
+    assert bot.status == 1
+
+
+def test_grouped_findings_and_examples_of_a_json_line_are_all_kept(bot):
+    bot.write(nlu(a=padded("a", "/affirm"), b=padded("b", "affirm")))
+    assert bot.where() == [("conflict", 5), ("placeholder", 5)]
+    examples = [{"text": text, "intent": "a"} for text in ("/affirm", "/deny", "fine")]
+    bot.write(json.dumps({"rasa_nlu_data": {"common_examples": examples}}), "old/nlu.json")
+    assert bot.where("old") == [("placeholder", 1), ("placeholder", 1)]
 
 
 def test_retrieval_keys_conflict(bot):
@@ -233,7 +344,7 @@ def documented_examples():
 
 
 # These need more than one small file to show.
-NEED_CONTEXT = {"imbalance", "mislabel", "not-in-domain", "outlier", "overlap", "response-clash"}
+NEED_CONTEXT = {"imbalance", "not-in-domain", "response-clash"}
 
 
 @pytest.mark.parametrize("rule", RULE_NAMES)
@@ -243,5 +354,6 @@ def test_each_rule_is_documented_with_a_bad_and_a_good_example(bot, rule):
     )
     assert bad != good
     if rule not in NEED_CONTEXT:
-        assert bot.write(bad).findings("--select", rule)
-        assert not bot.write(good).findings("--select", rule)
+        assert {finding["rule"] for finding in bot.write(bad).findings("--select", rule, encoder=True)} == {rule}
+        assert not bot.write(good).findings("--select", rule, encoder=True)
+        assert bot.status == 0

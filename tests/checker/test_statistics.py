@@ -58,6 +58,14 @@ def test_overlap_is_one_finding_with_the_closest_pairs(bot):
     assert (finding["rule"], finding["intents"], len(finding["related"])) == ("overlap", ["parcel", "track_order"], 6)
 
 
+def test_an_intent_can_overlap_with_two_others(bot):
+    forms = ["where is my {}", "track my {}", "has my {} shipped", "when will my {} arrive"]
+    things = ["order", "parcel", "package"]
+    twins = {name: [form.format(things[(i + j) % 3]) for j, form in enumerate(forms)] for i, name in enumerate("abc")}
+    findings = bot.write(nlu(**twins)).findings("--select", "overlap", encoder=True)
+    assert sorted(finding["intents"] for finding in findings) == [["a", "b"], ["a", "c"], ["b", "c"]]
+
+
 ANYTHING = ["tell me a joke", "what is the square root of 5", "my fridge is loud", "who won the cup", "I like trains"]
 
 

@@ -19,4 +19,6 @@ def check(context: Context) -> Iterator[Finding]:
             # These differ where the file spells a character as an escape.
             if written == (example.markup or "")[fault.start : fault.end]:
                 edits = (Edit(place, end, fault.mended),)
-        yield Finding("error", place, fault.message, subject_of(example), edits=edits)
+        yield Finding(
+            "error" if fault.is_certain else "warning", place, fault.message, subject_of(example), edits=edits
+        )

@@ -10,7 +10,8 @@ from rasa_nlu_ext.checks.finding import Evidence, Finding
 from rasa_nlu_ext.data.records import Example
 from rasa_nlu_ext.data.wording import quote, quote_all
 
-_QUESTION_MARK = re.compile("[?？¿؟՞⁇⁈⁉‽]")
+_QUESTION_MARK = re.compile("[?？¿؟՞⁇⁈⁉‽\u037e]")
+_GREEK_LETTER = re.compile("[\u0386-\u03ce\u1f00-\u1ffc]")
 
 
 def check(context: Context) -> Iterator[Finding]:
@@ -51,4 +52,6 @@ def _form(example: Example) -> tuple[bool, frozenset[tuple]]:
         (comparison_key(example.text[entity.start : entity.end]), entity.entity, entity.role, entity.group)
         for entity in example.entities
     )
-    return bool(_QUESTION_MARK.search(example.text)), annotations
+    # Greek keyboards type the question mark as a semicolon.
+    is_question = _QUESTION_MARK.search(example.text) or _GREEK_LETTER.search(example.text.rpartition(";")[0])
+    return bool(is_question), annotations

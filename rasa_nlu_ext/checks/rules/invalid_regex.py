@@ -10,8 +10,8 @@ from rasa_nlu_ext.data.wording import quote
 
 # Rasa 3.6 runs on Python 3.10 at most, whatever runs the checker. Later Pythons differ in these two ways.
 _GLOBAL_FLAGS = re.compile(r"(?<!\\)\(\?[aiLmsux]+\)")
-_NEWER_SYNTAX = re.compile(r"\(\?>|(?:[*+?]|\{\d*,?\d*\})\+")
-_LITERALS = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]")
+_NEWER_SYNTAX = re.compile(r"\(\?>|(?:[*+?]|\{\d*(?:,\d*)?\})\+")
+_LITERALS = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]?")
 
 
 def check(context: Context) -> Iterator[Finding]:

@@ -24,4 +24,6 @@ def check(context: Context) -> Iterator[Finding]:
             related=tuple(Evidence.of(example) for pair in pairs for example in pair),
             score=round(overlap.score, 4),
             details={"intents": labels, "leader_distance": round(overlap.leader_distance, 4)},
+            # An intent can overlap with several, and all are reported at its first line.
+            group=f"overlaps of {labels}",
         )

@@ -8,7 +8,7 @@ from rasa_nlu_ext.checks.finding import Finding, subject_of
 from rasa_nlu_ext.checks.markup import outside_annotations
 from rasa_nlu_ext.data.wording import quote
 
-_PAYLOAD = re.compile(r"\s*/[^\W\d][\w.+/-]*(?:@[\d.]+)?\s*(?:\{.*\})?\s*")
+_PAYLOAD = re.compile(r"/[^\W\d][\w.+/-]*(?:@[\d.]+)?(?:\s*\{.*\})?")
 _PLACEHOLDER = re.compile(
     r"\[[^\[\]\0]{0,60}[^\W\d][^\[\]\0]{0,60}\]|\$?\{\{? ?[^\W\d][\w .-]{0,60}\}\}?|<[^\W\d][\w -]{0,60}>"
 )
@@ -18,7 +18,7 @@ _OPEN_BRACKET = re.compile(r"(?<![:;=])\[[^\W\d][^\[\]]*$")
 def check(context: Context) -> Iterator[Finding]:
     for example in context.sound_examples:
         written = example.markup or example.text
-        if "/" in written and _PAYLOAD.fullmatch(written):
+        if "/" in written and _PAYLOAD.fullmatch(written.strip()):
             index, message = 0, f"{quote(written.strip())} is a button payload, which needs no training. Delete it."
         elif not any(bracket in written for bracket in "[{<"):
             continue
