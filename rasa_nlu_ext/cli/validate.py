@@ -1,21 +1,26 @@
 """Check NLU training data. Exits with 0 if it is clean, 1 for findings and 2 if the run failed."""
 
 import argparse
+import os
 import sys
 from dataclasses import replace
 from pathlib import Path
 
 from rasa_nlu_ext.checks.fix import Repair, plan_repairs
 from rasa_nlu_ext.checks.printable import printable
-from rasa_nlu_ext.checks.run import validate, write_baseline
+from rasa_nlu_ext.checks.run import Report, validate, write_baseline
 from rasa_nlu_ext.checks.settings import BASELINE_NAME, SETTINGS_NAME, Settings, load_settings
 from rasa_nlu_ext.cli.formats import FORMATS
-from rasa_nlu_ext.data.discovery import DEFAULT_DATA_PATH, data_folder_of
+from rasa_nlu_ext.data.discovery import DEFAULT_DATA_PATH, data_folder_of, find_files
+from rasa_nlu_ext.data.domain import find_domain
+from rasa_nlu_ext.data.records import Dataset
 from rasa_nlu_ext.data.source import BOM
 from rasa_nlu_ext.data.wording import quote_all
 from rasa_nlu_ext.errors import UserError
 
 _OPTIONS = ("domain", "baseline", "select", "ignore", "fail_on_warnings", "model")
+# What a patch must carry as it is: line ends, tabs, and the marks that set the direction of text.
+_KEPT_IN_PATCH = f"\n\r\t\x85\u2028\u2029\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069{BOM}"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,6 +48,11 @@ def run(arguments: argparse.Namespace) -> int:
         raise UserError("--diff prints a diff and no findings. Leave out --format.")
     staged = [path for path in arguments.paths if path.is_file()] if arguments.staged else None
     settings = _settings(arguments, [path for path in arguments.paths if not (arguments.staged and path.is_file())])
+    if staged and not _is_any_input(staged, settings, arguments.settings):
+        # A program that reads the result still gets a document.
+        if arguments.format != "text" and (output := FORMATS[arguments.format](Report(Dataset(), []))):
+            print(output)
+        return 0
     repairs = plan_repairs(settings, staged or None) if arguments.fix or arguments.diff else []
     if arguments.diff:
         _print_diff(repairs)
@@ -79,9 +89,22 @@ def _settings(arguments: argparse.Namespace, paths: list[Path]) -> Settings:
     return replace(settings, paths=roots, baseline=None if arguments.no_baseline else settings.baseline)
 
 
+def _is_any_input(files: list[Path], settings: Settings, settings_file: Path | None) -> bool:
+    """Whether one of the files is data, domain, settings or baseline."""
+    others = (settings.domain or find_domain(settings.paths), settings.baseline, settings_file)
+    inputs = find_files([*settings.paths, *(path for path in others if path and path.exists())])[0]
+    real_paths = set(map(os.path.realpath, inputs))
+    return any(file.name in (SETTINGS_NAME, "pyproject.toml") or os.path.realpath(file) in real_paths for file in files)
+
+
 def _print_diff(repairs: list[Repair]) -> None:
     """As bytes, so that `patch` gets the files' own encoding and line ends."""
-    keep = "\n" if sys.stdout.isatty() else f"\n\t\r{BOM}"
-    for repair in repairs:
-        diff = repair.diff().replace("\r\n", "\n") if sys.stdout.isatty() else repair.diff()
-        sys.stdout.buffer.write(printable(diff, keep).encode())
+    diff = "".join(repair.diff() for repair in repairs)
+    is_terminal = sys.stdout.isatty()
+    shown = printable(diff.replace("\r\n", "\n"), "\n") if is_terminal else printable(diff, _KEPT_IN_PATCH)
+    sys.stdout.buffer.write(shown.encode())
+    # A pipe may also lead to a CI log, so commands stay spelt out.
+    if shown != diff and not is_terminal:
+        raise UserError(
+            "This diff spells out text that a terminal or a CI log would obey, so it will not apply. Use --fix."
+        )

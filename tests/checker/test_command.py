@@ -150,6 +150,30 @@ def test_stale_entries_are_reported_unless_they_were_not_checked(bot):
     assert json.loads(bot.read(BASELINE))["accepted"] == []
 
 
+@pytest.mark.parametrize("damage", [lambda text: text + "  foo: [\n", lambda text: text.replace("3.1", "3.6")])
+def test_the_entries_of_a_file_that_was_not_read_stay(bot, damage):
+    content = travel("to [Oslo] (city)")
+    bot.write(content).run("--write-baseline")
+    assert [rule for rule, _ in bot.write(damage(content)).where()] in (["rejected-file"], ["skipped-file"])
+    bot.run("--write-baseline")
+    bot.run("--write-baseline")
+    assert len(json.loads(bot.read(BASELINE))["accepted"]) == 2
+    assert [rule for rule, _ in bot.write(content).where()] == ["stale-baseline"]
+
+
+def test_a_conflict_with_a_rejected_file_is_not_stale(bot):
+    bot.write(nlu(a=padded("a", "hello")), "data/a.yml").write(nlu(b=padded("b", "hello")), "data/b.yml")
+    bot.run("--write-baseline")
+    assert bot.write("nlu: ]", "data/b.yml").where() == [("rejected-file", 1)]
+
+
+def test_a_finding_in_the_domain_is_accepted_once_and_goes_when_mended(bot):
+    bot.write(travel())
+    for domain, n_entries in [("intents: [travel", 1), ("intents: [travel", 1), ("intents: [travel]", 0)]:
+        bot.write(domain, "domain.yml").run("--write-baseline")
+        assert len(json.loads(bot.read(BASELINE))["accepted"]) == n_entries
+
+
 def test_bots_that_share_a_baseline_do_not_share_its_entries(bot):
     bot.write(CONFLICT, "one/nlu.yml").write(CONFLICT, "two/nlu.yml").run("one", "--write-baseline")
     assert (bot.run("one"), bot.run("two")) == (0, 1)
@@ -233,8 +257,13 @@ def test_the_diff_applies_and_writes_nothing(bot):
         CONFLICT,
         travel("hi # note"),
         travel("go") + block("travel", ["go"]),
-        travel("go", "go\xa0", "\\u005bOslo] (city)"),
-        travel("caf\\u00e9 [Oslo]\xa0(city)"),
+        travel("go", "go\xa0", "\\u005bOslo] (city)", "[Rome](city)"),
+        travel("caf\\u00e9 [Oslo]\xa0(city)", "[Rome](city)"),
+        travel("to [Oslo] (city)"),
+        travel("my name is [name] (optional)", "I got [Error 5] (again)", "from [Oslo](city)"),
+        travel("see [guide] (https://example.org/a)", "see [this](https://example.org/b)"),
+        travel("to [Graz](entity: city)", "to [Linz](kind: city)"),
+        travel("to [Oslo] (city)(city)", 'to [Oslo] {"entity": "city", "rol": "to"}', "to [Rome](city)"),
         HEAD + "- intent: a\n  examples: >\n    - one\n    goes on\n    - two\n",
         HEAD + block("a", ["go"]) + "- intent: a\n  examples: &b |\n    - go\n    - on\n- intent: b\n  examples: *b\n",
     ],
@@ -242,6 +271,39 @@ def test_the_diff_applies_and_writes_nothing(bot):
 def test_fix_leaves_what_has_more_than_one_meaning(bot, content):
     bot.write(content).run("--fix")
     assert bot.read() == content
+    assert "can mend" not in bot.out
+
+
+@pytest.mark.parametrize(
+    ("path", "content"), [("domain.yml", "entities: [city]"), ("data/other.yml", nlu(stay=["in [Rome](city)"]))]
+)
+def test_fix_closes_the_gap_before_a_type_that_the_bot_has(bot, path, content):
+    bot.write(travel("to [Oslo] (city)", "to [NYC](city: New York)")).write(content, path)
+    bot.run("--fix", "--staged", "data/nlu.yml")
+    assert bot.read() == travel("to [Oslo](city)", "to [NYC](city:New York)")
+
+
+@pytest.mark.parametrize(
+    "refused", ['to [Oslo] {"entity": "city", "group": 1}', 'caf\\u00e9 [Oslo]\xa0{"entity": "city"}']
+)
+def test_a_refused_fix_is_not_promised_and_blocks_no_other(bot, refused):
+    bot.write(travel(refused, "hi", "hi", 'to [Rome] {"entity": "city"}')).run()
+    assert "can mend 2." in bot.out
+    assert bot.run("--fix") == 1
+    assert bot.read() == travel(refused, "hi", 'to [Rome]{"entity": "city"}')
+    assert bot.out.endswith("Fixed 2.\n")
+
+
+def test_a_piped_diff_keeps_marks_of_direction(bot):
+    assert bot.write(travel("\u202bשלום\u202c to [ Oslo](city)")).run("--diff") == 1
+    subprocess.run(["git", "apply", "-p0"], input=bot.out.encode(), check=True)
+    assert bot.read() == travel("\u202bשלום\u202c to [Oslo](city)")
+
+
+def test_a_piped_diff_that_had_to_spell_out_a_command_says_so(bot):
+    assert bot.write(travel("##[group] to [ Oslo](city)")).run("--diff") == 2
+    assert "##[" not in bot.out
+    assert "will not apply" in bot.err
 
 
 def test_a_failed_write_leaves_the_file(bot, monkeypatch):

@@ -45,7 +45,7 @@ def test_staged_files_are_judged_against_the_whole_data_set(tmp_path, monkeypatc
         ".pre-commit-config.yaml": json.dumps(config),
         "rasa-nlu-ext.toml": f"model = {json.dumps(tiny_model)}",
         f"{data}/../config.yml": "language: en",
-        f"{data}/old.yml": nlu(greet=padded("greet", "good day", "an old # fault here")),
+        f"{data}/old.yml": nlu(greet=padded("greet", "good day", "an old fault # from logs")),
     }
     (bot / data).mkdir(parents=True)
     commit(bot, old)
@@ -75,3 +75,18 @@ def test_a_staged_domain_shows_what_it_lacks(bot):
 def test_the_hook_says_when_it_needs_a_path(bot):
     assert bot.write(nlu(greet=padded("greet")), "shop/data/nlu.yml").run("--staged", "shop/data/nlu.yml") == 2
     assert "args" in bot.err
+
+
+def test_a_commit_that_touches_no_input_needs_no_encoder(bot):
+    inputs = {
+        "data/nlu.yml": nlu(greet=padded("greet")),
+        "domain/intents.yml": "intents: [greet]",
+        "rasa-nlu-ext.toml": "",
+        "rasa-nlu-ext-baseline.json": '{"version": 1, "accepted": []}',
+    }
+    for path, content in {**inputs, "package.json": "{}"}.items():
+        bot.write(content, path)
+    Path("empty").mkdir()
+    words = ("--staged", "--model", "./empty", "package.json")
+    assert (bot.run(*words, encoder=True), bot.out, bot.err) == (0, "", "")
+    assert [bot.run(*words, path, encoder=True) for path in inputs] == [2, 2, 2, 2]
