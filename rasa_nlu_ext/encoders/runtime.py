@@ -63,7 +63,7 @@ class Session:
         properties = self._session.get_modelmeta().custom_metadata_map
         self.tokenizer = Tokenizer.from_str(properties["tokenizer"])
         self.window_size = int(properties["longest"]) - 2
-        self._first, *_, self._last = self.tokenizer.encode("a").ids
+        self._first, self._last = self.tokenizer.encode("").ids
 
     def run(self, texts: Sequence[list[int]]) -> list[Vectors]:
         """The vectors of each list of piece ids, given without special tokens."""

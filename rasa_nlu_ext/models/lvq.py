@@ -28,7 +28,7 @@ _PROTOTYPES_PER_ROOT = 2.5  # a class of n examples gets this times the root of 
 _MAX_PROTOTYPES = 2000  # the read-out is cubic in them
 _MAX_CLASS_WEIGHT = 10  # in median classes
 _SAFE_MARGIN = 0.25  # of an example's own score over the next best
-_MAX_MENDED = 500
+_MAX_MENDED, _MENDED_WEIGHT = 500, 4
 _CHUNK = 2000
 
 
@@ -199,7 +199,7 @@ def _chunks(n_rows: int) -> list[slice]:
 
 
 def _mend(model: LVQ, inputs: Inputs, labels: np.ndarray, is_name: np.ndarray, regularization: float) -> LVQ:
-    """Give the examples that the model gets wrong, or barely right, a prototype each and their full weight.
+    """Give the examples that the model gets wrong, or barely right, a prototype each and more weight.
 
     People add a line to correct one mistake, and expect it to count however unlike the rest of its intent it is.
     """
@@ -218,6 +218,6 @@ def _mend(model: LVQ, inputs: Inputs, labels: np.ndarray, is_name: np.ndarray, r
     by_class = np.argsort(classes, kind="stable")
     prototypes = np.ascontiguousarray(np.hstack([model.prototypes, own_places])[:, by_class])
     weights = _example_weights(labels)
-    weights[weak] = 1
+    weights[weak] = _MENDED_WEIGHT
     readout = _solve_readout(prototypes, points, labels, weights, regularization)
     return LVQ(model.metric, prototypes, classes[by_class], readout)
