@@ -55,8 +55,14 @@ def _integer(value: int) -> np.ndarray:
 
 
 def _quantize(matrix: np.ndarray, *, axis: int, limit: int) -> tuple[np.ndarray, np.ndarray]:
-    scale = np.maximum(np.abs(matrix).max(axis=axis, keepdims=True), 1e-12) / np.float32(limit)
-    return np.rint(matrix / scale).astype(np.int8), scale
+    """With no float copy of the matrix, since a multilingual word table is hundreds of megabytes."""
+    peaks = np.maximum(matrix.max(axis=axis, keepdims=True), -matrix.min(axis=axis, keepdims=True))
+    scale = np.maximum(peaks, 1e-12) / np.float32(limit)
+    divisors, quantized = np.broadcast_to(scale, matrix.shape), np.empty(matrix.shape, np.int8)
+    for start in range(0, len(matrix), 4096):
+        rows = slice(start, start + 4096)
+        quantized[rows] = np.rint(matrix[rows] / divisors[rows])
+    return quantized, scale
 
 
 class _Builder:
