@@ -20,17 +20,16 @@ from rasa_nlu_ext.components.base import State, TrainableComponent
 from rasa_nlu_ext.components.entities import add_entities, entity_json, split_at_commas
 from rasa_nlu_ext.components.entity_data import annotations, read_examples, read_lexicon, values_by_type
 from rasa_nlu_ext.components.intents import ranking, set_intent
+from rasa_nlu_ext.components.model_source import model_source
 from rasa_nlu_ext.components.storage import load_arrays, save_arrays
 from rasa_nlu_ext.components.unused_data import declare_use
 from rasa_nlu_ext.encoders.checkpoint import Affine, read_checkpoint
-from rasa_nlu_ext.encoders.defaults import default_model
 from rasa_nlu_ext.encoders.encoder import Encoder
 from rasa_nlu_ext.encoders.loading import load_encoder, open_encoder
 from rasa_nlu_ext.encoders.runtime import FILE_NAME
 from rasa_nlu_ext.encoders.source import locate, weights_identity
 from rasa_nlu_ext.encoders.token_windows import TokenEncoding, encode_tokens, readable_part
 from rasa_nlu_ext.encoders.trainable import FrozenEncoder, TrainableEncoder
-from rasa_nlu_ext.errors import UserError
 from rasa_nlu_ext.models.joint_intents import JointIntents
 from rasa_nlu_ext.models.lexicon import phrase_key
 from rasa_nlu_ext.models.metric import Inputs
@@ -92,7 +91,7 @@ class BertCRFExtractor(TrainableComponent[ExtractorOptions], IntentClassifier, E
             return None
 
         lexicon, listed = read_lexicon(training_data, examples, self.name)
-        source = self._source(training_data)
+        source = model_source(options.model, training_data, self._state if self._tagger else None)
         encoder = self._training_encoder(source["model"])
         tagger = Tagger.untrained(examples, lexicon, width=encoder.width)
         if self._tagger:
@@ -110,16 +109,6 @@ class BertCRFExtractor(TrainableComponent[ExtractorOptions], IntentClassifier, E
         save_arrays(folder, arrays)
         (folder / _TAGGER_FILE).write_text(json.dumps(tagger.as_json()), encoding="utf-8")
         return {**source, "values": values_by_type(messages, self.name)}
-
-    def _source(self, training_data: TrainingData) -> dict[str, str]:
-        texts = {text for message in training_data.training_examples if (text := message.get(TEXT))}
-        model = self.options.model or (self._state["model"] if self._tagger else default_model(texts))
-        weights = weights_identity(model)
-        if self._tagger and weights != self._state["weights"]:
-            raise UserError(
-                f"The weights of {model} have changed since the earlier training. Train without --finetune."
-            )
-        return {"model": model, "weights": weights}
 
     def _training_encoder(self, model: str) -> FrozenEncoder | TrainableEncoder:
         if self.options.freeze_encoder:
@@ -158,7 +147,7 @@ class BertCRFExtractor(TrainableComponent[ExtractorOptions], IntentClassifier, E
         items = split_at_commas(entities, text, self.options.split_entities_by_comma)
         add_entities(message, [entity_json(item, self._value(item, text), self.name) for item in items])
         if self._intents:
-            confidences = self._intents.confidences(text, logits, _intent_inputs([text], [encoding]))
+            (confidences,) = self._intents.confidences(logits[None], _intent_inputs([text], [encoding]))
             set_intent(message, ranking(tagger.intents, confidences, self.options.ranking_length))
 
     def _value(self, entity: Entity, text: str) -> Any:

@@ -12,8 +12,7 @@ from rasa.shared.utils.io import raise_warning
 
 from rasa_nlu_ext.encoders.token_windows import readable_part
 from rasa_nlu_ext.errors import UserError
-from rasa_nlu_ext.models.lexicon import Lexicon, phrase_key
-from rasa_nlu_ext.models.tagger import annotated_share
+from rasa_nlu_ext.models.lexicon import Lexicon, annotated_types, majority, phrase_key
 from rasa_nlu_ext.models.tagging import Example, Label, Span, covered, whole_tokens
 
 
@@ -78,8 +77,8 @@ def read_lexicon(
         {name: table.values() for name, table in tables.items() if name not in types},
         {name: found for name, found in patterns.items() if name not in types},
     )
-    for (kind, name), counts in zip(others.channels, annotated_share(examples, others), strict=True):
-        if entity := _majority(sum(counts.values(), Counter())):
+    for (kind, name), counts in zip(others.channels, annotated_types(examples, others), strict=True):
+        if entity := majority(sum(counts.values(), Counter())):
             if kind == "lookup":
                 tables[entity].update(tables.pop(name))
             else:
@@ -105,22 +104,24 @@ def values_by_type(messages: Sequence[Message], extractor: str) -> dict[str, dic
 
 
 def _add_synonyms(tables: dict[str, dict[str, str]], data: TrainingData, types: set[str], extractor: str) -> None:
+    annotated = {
+        (entity["entity"], message.get(TEXT)[entity["start"] : entity["end"]], str(entity.get("value", "")))
+        for message in data.intent_examples
+        for entity in annotations(message, extractor)
+    }
+    inline = {(text, value) for _, text, value in annotated if value and text != value}
+    # Rasa's table keeps whichever value of a text came last, so the annotations speak for themselves.
+    inline_texts = {text for text, _ in inline}
+    declared = {(str(text), str(value)) for text, value in data.entity_synonyms.items() if text not in inline_texts}
     spellings = defaultdict(set)
-    for spelling, value in data.entity_synonyms.items():
-        spellings[phrase_key(str(value))].add(str(spelling))
-    if not spellings:
-        return
+    for text, value in inline | declared:
+        spellings[phrase_key(value)].add(text)
     values = {entity: set(tables.get(entity, {}).values()) for entity in types}
-    for message in data.intent_examples:
-        for entity in annotations(message, extractor):
-            values.get(entity["entity"], set()).add(phrase_key(str(entity.get("value", ""))))
-    for name, keys in values.items():
+    for entity, _, value in annotated:
+        values.get(entity, set()).add(phrase_key(value))
+    for entity, keys in values.items():
         for key in keys & spellings.keys():
-            tables[name].update((spelling, phrase_key(spelling)) for spelling in spellings[key])
-
-
-def _majority(counts: Counter[str | None]) -> str | None:
-    return next((entity for entity, count in counts.items() if 2 * count > counts.total()), None)
+            tables[entity].update((spelling, phrase_key(spelling)) for spelling in spellings[key])
 
 
 def _label(entity: dict[str, Any]) -> Label:

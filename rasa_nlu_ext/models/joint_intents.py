@@ -13,6 +13,8 @@ from rasa_nlu_ext.models.lvq import LVQ, LVQSettings, train_lvq
 from rasa_nlu_ext.models.metric import Inputs
 
 _PREFIX = "lvq."
+# The ceilings were fitted on pretrained vectors, and fine-tuning draws even gibberish a little toward the prototypes.
+_CEILING_POWER = 1.25
 
 
 @dataclass(frozen=True)
@@ -29,13 +31,11 @@ class JointIntents:
         lvq = train_lvq(inputs, labels, LVQSettings(epochs=0, drop_wrong_labels=False, random_seed=seed))
         return cls(lvq, confidence.fit_sharpness(*held_out, typical=1.0) if held_out else 1.0)
 
-    def confidences(self, text: str, logits: np.ndarray, inputs: Inputs) -> np.ndarray:
-        """For one message, from the mean of the two calibrated scores."""
+    def confidences(self, logits: np.ndarray, inputs: Inputs) -> np.ndarray:
+        """(messages, intents), from the mean of the two calibrated scores."""
         scores, ceilings = self.lvq.scores_and_ceilings(inputs)
-        if not any(map(str.isalnum, text)):
-            # Fine-tuning teaches the encoder to overlook signs, so by themselves only their spelling can be familiar.
-            ceilings = np.minimum(ceilings, self.lvq.metric.points(inputs).coverage)
-        return confidence.confidences(self.sharpness * logits + self.lvq.sharpness * scores, 0.5, ceilings)[0]
+        both = self.sharpness * logits + self.lvq.sharpness * scores
+        return confidence.confidences(both, 0.5, ceilings**_CEILING_POWER)
 
     def arrays(self) -> dict[str, np.ndarray]:
         return {"sharpness": np.array([self.sharpness])} | {_PREFIX + k: v for k, v in self.lvq.arrays().items()}

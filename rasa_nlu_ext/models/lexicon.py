@@ -2,10 +2,10 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from rasa_nlu_ext.models.tagging import Tokens, whole_tokens
+from rasa_nlu_ext.models.tagging import Example, Tokens, whole_tokens
 from rasa_nlu_ext.text import word_spans
 
 
@@ -30,9 +30,6 @@ class PhraseTable:
         for key in self.keys:
             lengths[key.partition(" ")[0]].add(key.count(" ") + 1)
         self._lengths_by_first_word = {word: sorted(found, reverse=True) for word, found in lengths.items()}
-
-    def may_match(self, words: set[str]) -> bool:
-        return not self._lengths_by_first_word.keys().isdisjoint(words)
 
     def find(self, words: Sequence[str]) -> Iterator[range]:
         """From the left, the longest match at each word that no earlier match has taken."""
@@ -60,10 +57,8 @@ class Lexicon:
     def find(self, text: str, tokens: Tokens) -> Iterator[tuple[int, range]]:
         """The channel and the tokens of each match. A match counts only if it is made of whole tokens."""
         words = folded_words(text, tokens) if self._tables else []
-        distinct = set(words)
         for channel, table in enumerate(self._tables.values()):
-            if table.may_match(distinct):
-                yield from ((channel, match) for match in table.find(words))
+            yield from ((channel, match) for match in table.find(words))
         for channel, patterns in enumerate(self._patterns.values(), start=len(self._tables)):
             found = (whole_tokens(tokens, *match.span()) for pattern in patterns for match in pattern.finditer(text))
             free = 0
@@ -77,3 +72,18 @@ class Lexicon:
             "tables": {name: sorted(table.keys) for name, table in self._tables.items()},
             "patterns": {name: [pattern.pattern for pattern in found] for name, found in self._patterns.items()},
         }
+
+
+def annotated_types(examples: Sequence[Example], lexicon: Lexicon) -> list[dict[str, Counter[str | None]]]:
+    """For each channel and each phrase that it matches in the examples: how often that is annotated as which type."""
+    counts: list[dict[str, Counter[str | None]]] = [defaultdict(Counter) for _ in lexicon.channels]
+    for example in examples:
+        tokens, types = word_spans(example.text), {span[:2]: span.label.entity for span in example.spans}
+        for channel, match in lexicon.find(example.text, tokens):
+            start, end = tokens[match[0]][0], tokens[match[-1]][1]
+            counts[channel][phrase_key(example.text[start:end])][types.get((start, end))] += 1
+    return counts
+
+
+def majority(counts: Counter[str | None]) -> str | None:
+    return next((entity for entity, count in counts.items() if 2 * count > counts.total()), None)

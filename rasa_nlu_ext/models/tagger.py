@@ -1,18 +1,18 @@
 """Token vectors in, entities and intent logits out."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from rasa_nlu_ext.models import crf, tagger_head
-from rasa_nlu_ext.models.lexicon import Lexicon, phrase_key
+from rasa_nlu_ext.models.known_values import KnownValues
+from rasa_nlu_ext.models.lexicon import Lexicon, folded_words
 from rasa_nlu_ext.models.tagging import OUTSIDE, Entity, Example, Label, TagScheme, Tokens, type_part
 from rasa_nlu_ext.models.token_features import feature_names, mark_shared_pieces, match_feature, token_features
-from rasa_nlu_ext.text import word_spans
 
 # In logits, all chosen on dev sets.
 _LISTED_HEAD_START = 4.0  # what a match of a type's lookup or regex is worth before training
@@ -25,7 +25,7 @@ class Tagger:
     scheme: TagScheme
     intents: list[str]
     lexicon: Lexicon  # the user's lookups and regexes
-    known: Lexicon  # for each type, the values that are annotated so in most places where they occur
+    known: KnownValues
     weights: dict[str, np.ndarray]  # the head's, and "plausibility": (intents, tags), from 0 to 1
 
     @classmethod
@@ -47,7 +47,7 @@ class Tagger:
             "intents": np.zeros((2, width + len(features), len(intents)), np.float32),
             "plausibility": _plausibility(examples, scheme, intents),
         }
-        return cls(scheme, intents, lexicon, _known_values(examples), weights)
+        return cls(scheme, intents, lexicon, KnownValues.of(examples), weights)
 
     def take_over(self, earlier: "Tagger") -> None:
         """Copy the weights of the features, parts and intents that an earlier model has too."""
@@ -65,8 +65,8 @@ class Tagger:
         emissions, (logits,) = tagger_head.scores(self.weights, self.scheme.membership, vectors[None], features[None])
         odds = np.exp(logits - logits.max())
         emissions += np.log(odds / odds.sum() @ self.weights["plausibility"])
-        for channel, match in self.known.find(text, tokens):
-            begins, continues = self._known_bonuses[channel]
+        for entity, match in self.known.find(folded_words(text, tokens)):
+            begins, continues = self._known_bonuses[entity]
             emissions[match.start] += begins
             emissions[match.start + 1 : match.stop] += continues
 
@@ -81,41 +81,20 @@ class Tagger:
         return tagger_head.transition_scores(self.weights, self.scheme.membership) + self.scheme.barriers
 
     @cached_property
-    def _known_bonuses(self) -> list[np.ndarray]:
-        rows = ([self.scheme.parts.index(type_part(name, place)) for place in "BI"] for _, name in self.known.channels)
-        return [_KNOWN_BONUS * self.scheme.membership[pair] for pair in rows]
+    def _known_bonuses(self) -> dict[str, np.ndarray]:
+        types = {label.entity for label in self.scheme.labels}
+        rows = {entity: [self.scheme.parts.index(type_part(entity, place)) for place in "BI"] for entity in types}
+        return {entity: _KNOWN_BONUS * self.scheme.membership[pair] for entity, pair in rows.items()}
 
     def as_json(self) -> dict[str, Any]:
         """All but the weights."""
-        lexicons = {"lexicon": self.lexicon.as_json(), "known": self.known.as_json()}
-        return {"labels": self.scheme.labels, "intents": self.intents, **lexicons}
+        names = {"labels": self.scheme.labels, "intents": self.intents}
+        return {**names, "lexicon": self.lexicon.as_json(), "known": asdict(self.known)}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any], weights: dict[str, np.ndarray]) -> "Tagger":
         scheme = TagScheme(Label(*fields) for fields in stored["labels"])
-        return cls(scheme, stored["intents"], Lexicon(**stored["lexicon"]), Lexicon(**stored["known"]), weights)
-
-
-def annotated_share(examples: Sequence[Example], lexicon: Lexicon) -> list[dict[str, Counter[str | None]]]:
-    """For each channel and each phrase that it matches in the examples: how often that is annotated as which type."""
-    counts: list[dict[str, Counter[str | None]]] = [defaultdict(Counter) for _ in lexicon.channels]
-    for example in examples:
-        tokens, types = word_spans(example.text), {span[:2]: span.label.entity for span in example.spans}
-        for channel, match in lexicon.find(example.text, tokens):
-            start, end = tokens[match[0]][0], tokens[match[-1]][1]
-            counts[channel][phrase_key(example.text[start:end])][types.get((start, end))] += 1
-    return counts
-
-
-def _known_values(examples: Sequence[Example]) -> Lexicon:
-    values = {phrase_key(example.text[start:end]) for example in examples for start, end, _ in example.spans}
-    (counts,) = annotated_share(examples, Lexicon({"all": values}, {}))
-    tables = defaultdict(list)
-    for value, types in counts.items():
-        ((entity, count),) = types.most_common(1)
-        if entity is not None and 2 * count > types.total():
-            tables[entity].append(value)
-    return Lexicon(tables, {})
+        return cls(scheme, stored["intents"], Lexicon(**stored["lexicon"]), KnownValues(**stored["known"]), weights)
 
 
 def _plausibility(examples: Sequence[Example], scheme: TagScheme, intents: list[str]) -> np.ndarray:

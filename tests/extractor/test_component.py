@@ -1,5 +1,6 @@
 """The component through Rasa, on a tiny random encoder."""
 
+import json
 import warnings
 from functools import partial
 
@@ -62,6 +63,11 @@ class TestOtherScripts:
     def test_vowel_signs_stay_in_the_value(self, trained):
         assert found(trained[0], "मुझे दिल्ली जाना है") == [("दिल्ली", "city")]
 
+    def test_annotated_values_are_not_stored_as_text(self, trained):
+        content = str(json.loads(stored(trained[0], "tagger.json"))).lower()
+        assert "上 海" in content  # of the lookup
+        assert "oslo" not in content
+
     def test_the_intent_is_left_alone(self, trained):
         assert trained[0].intent("帮我订票") == (None, 0)
 
@@ -82,7 +88,7 @@ def test_rasa_still_warns_of_data_that_nothing_uses(project, tiny_model):
 
 
 def test_a_bot_without_entities_needs_no_encoder(project, monkeypatch):
-    monkeypatch.setattr("rasa_nlu_ext.components.bert_crf_extractor.default_model", None)
+    monkeypatch.setattr("rasa_nlu_ext.components.bert_crf_extractor.model_source", None)
     bot = project.train(pipeline(), {"greet": ["hello", "hi"], "bye": ["bye", "ciao"]})
     assert found(bot, "hello") == []
     with pytest.raises(ValueError, match="not enough values"):

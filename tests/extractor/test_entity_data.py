@@ -12,7 +12,7 @@ from tests.project import nlu_yaml
 
 def read(*lines, **extras):
     data = RasaYAMLReader().reads(nlu_yaml({"x": lines}))
-    data = TrainingData(data.training_examples, **extras)
+    data = TrainingData(data.training_examples, **{"entity_synonyms": data.entity_synonyms, **extras})
     return data, read_examples(data.intent_examples, "Ours")
 
 
@@ -72,3 +72,9 @@ def test_split_entities_by_comma(setting, splits):
     assert [text[part.start : part.end] for part in parts] == (
         ["1,000 eggs", "rice", "oil", "茶"] if splits else [text]
     )
+
+
+def test_a_synonym_of_two_types_is_listed_for_both_in_either_order():
+    lines = ["due in [Mar](month:March)", "onto [Mar](road:Marina)"]
+    for order in lines, lines[::-1]:
+        assert read_lexicon(*read(*order), "Ours")[1] == {"month": ["Mar"], "road": ["Mar"]}

@@ -91,9 +91,9 @@ def test_the_intent_comes_with_a_ranking(bot):
     assert sum(confidences) <= 1 + 1e-6
 
 
-@pytest.mark.parametrize("text", ["qzxv plomk", "purple ideas sleep", "...", "???", ""])
+@pytest.mark.parametrize("text", ["qzxv plomk", "purple ideas sleep", "7777", "...", "???", ""])
 def test_gibberish_gets_a_low_confidence(bot, text):
-    assert bot.intent(text)[1] < 0.4
+    assert bot.intent(text)[1] < 0.3
 
 
 def test_rasa_test_nlu_reports_on_entities(bot, tmp_path):
