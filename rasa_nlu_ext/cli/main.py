@@ -17,6 +17,7 @@ from rasa_nlu_ext.errors import UserError
 
 COMMANDS = {
     "validate": "check NLU training data",
+    "compare": "compare encoders, classifiers or reply vectorisers on your data",
 }
 FAILED = 2
 _INTERRUPTED = 130

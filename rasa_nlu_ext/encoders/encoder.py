@@ -14,6 +14,11 @@ class Encoding(NamedTuple):
     # The mean piece two thirds of the way up the layers, where wording has not yet given way to topic. May be empty.
     inner: np.ndarray = np.zeros(0, np.float32)
 
+    @property
+    def sentence_parts(self) -> list[np.ndarray]:
+        """The vectors of the whole text that a classifier gets."""
+        return [self.sentence, self.inner] if self.inner.size else [self.sentence]
+
 
 class Encoder(Protocol):
     @property
