@@ -1,7 +1,7 @@
 """Encoders against classifiers, on labelled examples."""
 
 import argparse
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from statistics import mean
@@ -14,7 +14,7 @@ from tqdm import tqdm
 from rasa_nlu_ext.cli.arguments import distinct
 from rasa_nlu_ext.cli.compare_classifiers import CLASSIFIERS, Task
 from rasa_nlu_ext.cli.comparison import Column, Comparison, score, short_name
-from rasa_nlu_ext.cli.intent_data import Encoded, Line, load_lines, lvq_settings
+from rasa_nlu_ext.cli.intent_data import Encoded, Line, held_out_parts, load_lines, lone_labels, lvq_settings
 from rasa_nlu_ext.cli.tables import write_spreadsheet
 from rasa_nlu_ext.data.wording import count
 from rasa_nlu_ext.encoders.defaults import default_model
@@ -49,11 +49,8 @@ class Outcome:
 def compare_intents(arguments: argparse.Namespace) -> Comparison:
     settings = lvq_settings(arguments.lvq)
     names = distinct(arguments.classifiers or [name for name, kind in CLASSIFIERS.items() if kind.by_default])
-    lines, retrieval_intent = load_lines(arguments.paths, arguments.retrieval_intent)
-    test = sorted(load_lines([arguments.test], retrieval_intent)[0]) if arguments.test else []
-    if retrieval_intent is None:  # a test file with one retrieval intent comes with its answers as labels
-        test = [line._replace(label=line.label.partition("/")[0]) for line in test]
-    lines.sort()
+    lines, answers = load_lines(arguments.paths, answers=arguments.answers)
+    test = load_lines([arguments.test], answers=answers)[0] if arguments.test else []
     n_labels = len({line.label for line in lines})
     if n_labels < 2:
         raise UserError(f"All the examples have the label '{lines[0].label}'. Give data with two intents or more.")
@@ -82,10 +79,15 @@ def compare_intents(arguments: argparse.Namespace) -> Comparison:
         header = "file", "line", "text", "label", "predicted", "encoder", "classifier"
         write_spreadsheet(arguments.errors, [header, *mistakes])
         notes.append(f"Wrote {count(len(mistakes), 'mistake')} to {arguments.errors}.")
-    labels = count(n_labels, "answer" if retrieval_intent else "intent")
+    labels = count(n_labels, "answer" if answers else "intent")
     method = f"tested on {count(len(test), 'example')}" if test else f"{arguments.folds}-fold cross-validation"
     setup = {"kind": "intents", "examples": len(lines), "labels": n_labels, "test_examples": len(test)}
-    setup |= {name: getattr(arguments, name) for name in ("folds", "repeats", "seed", "noise")}
+    setup |= {
+        "folds": arguments.folds,
+        "repeats": arguments.repeats or 1,
+        "seed": arguments.seed,
+        "noise": arguments.noise,
+    }
     heading = f"{count(len(lines), 'example')} of {labels}, {method}, seed {arguments.seed}"
     return Comparison(setup, heading, _columns(arguments.noise), rows, notes)
 
@@ -98,37 +100,18 @@ def _columns(noise: float | None) -> list[Column]:
 
 
 def _splits(lines: list[Line], test: list[Line], arguments: argparse.Namespace) -> Iterator[Split]:
-    for seed in range(arguments.seed, arguments.seed + arguments.repeats):
+    for seed in range(arguments.seed, arguments.seed + (arguments.repeats or 1)):
         random = np.random.default_rng(seed)
         if test:
             parts = [(lines, test, deal_folds([line.label for line in test], arguments.folds, random))]
         else:
-            parts = list(_held_out_parts(lines, arguments.folds, random))
+            parts = list(held_out_parts(lines, arguments.folds, random))
         for training, held_out, folds in parts:
             spoiled = None
             if arguments.noise:
                 labels = with_wrong_labels([line.label for line in training], arguments.noise, random)
                 spoiled = [line._replace(label=label) for line, label in zip(training, labels, strict=True)]
             yield Split(training, spoiled, held_out, folds, seed)
-
-
-def _held_out_parts(
-    lines: list[Line], n_folds: int, random: np.random.Generator
-) -> Iterator[tuple[list[Line], list[Line], np.ndarray]]:
-    """Copies of a line share a fold, and a label's only text is never held out."""
-    lone = _lone_labels(lines)
-    keys = distinct(line[:2] for line in lines if line.label not in lone)
-    if not keys:
-        raise UserError("Each intent has one example, so none can be held out. Add examples, or give --test FILE.")
-    fold_of = dict(zip(keys, deal_folds([label for label, _ in keys], n_folds, random), strict=True))
-    for fold in range(min(n_folds, len(keys))):
-        held_out = [line for line in lines if fold_of.get(line[:2]) == fold]
-        yield [line for line in lines if fold_of.get(line[:2]) != fold], held_out, np.full(len(held_out), fold)
-
-
-def _lone_labels(lines: list[Line]) -> set[str]:
-    sizes = Counter(label for label, _ in {line[:2] for line in lines})
-    return {label for label, size in sizes.items() if size == 1}
 
 
 def _run(names: Sequence[str], splits: list[Split], encoded: Encoded, lvq: LVQSettings) -> dict[str, Outcome]:
@@ -159,7 +142,7 @@ def _run(names: Sequence[str], splits: list[Split], encoded: Encoded, lvq: LVQSe
 
 def _caveats(lines: list[Line], test: list[Line]) -> Iterator[str]:
     labels, texts = {line.label for line in lines}, {line.text for line in lines}
-    if not test and (lone := _lone_labels(lines)):
+    if not test and (lone := lone_labels(lines)):
         yield f"Trained on but not tested, for having one example: {count(len(lone), 'label')}, such as '{min(lone)}'."
     if unknown := [line for line in test if line.label not in labels]:
         yield (
