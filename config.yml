@@ -9,6 +9,7 @@ pipeline:
 - name: rasa_nlu_ext.LVQClassifier
 - name: rasa_nlu_ext.BertCRFExtractor  # skipped if no entity is annotated
 - name: EntitySynonymMapper
+- name: rasa_nlu_ext.RetrievalSelector  # skipped if there is no retrieval intent, such as faq/hours
 - name: FallbackClassifier
   threshold: 0.4
 

@@ -11,6 +11,9 @@ pipeline:
 - name: rasa_nlu_ext.LVQClassifier
 - name: rasa_nlu_ext.BertCRFExtractor
 - name: EntitySynonymMapper
+- name: rasa_nlu_ext.RetrievalSelector
+  corpus: small_talk.jsonl
+  corpus_intent: small_talk
 - name: FallbackClassifier
   threshold: 0.4
 

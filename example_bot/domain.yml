@@ -17,6 +17,8 @@ intents:
 - unlock_problem
 - report_theft
 - billing_problem
+- faq
+- small_talk
 
 entities:
 - bike_type:
@@ -58,6 +60,11 @@ slots:
       conditions:
       - active_loop: rental_form
         requested_slot: return_station
+  corpus_reply:  # RetrievalSelector fills it
+    type: text
+    influence_conversation: false
+    mappings:
+    - type: custom
 
 forms:
   rental_form:
@@ -103,6 +110,13 @@ responses:
   - text: Tap Stolen in the app, which stops the meter, and then tell the police.
   utter_billing:
   - text: Open the trip in the app and tap Dispute. We refund mistakes within three days.
+  utter_small_talk:
+  - text: "{corpus_reply}"
+  - text: I have nothing to say to that. Ask me about bikes!
+    condition:
+    - type: slot
+      name: corpus_reply
+      value: null
   utter_rephrase:
   - text: Sorry, I didn't get that. Could you put it another way?
 

@@ -12,6 +12,7 @@ _MODULE_OF = {
     "LVQClassifier": "lvq_classifier",
     "ValidatingImporter": "validating_importer",
     "BertCRFExtractor": "bert_crf_extractor",
+    "RetrievalSelector": "retrieval_selector",
 }
 
 

@@ -21,8 +21,9 @@ def rasa(folder, *arguments):
 
 
 def warnings_in(output):
-    """All but one kind, which Rasa gives for the questions of every form."""
-    return [line for line in output.splitlines() if "UserWarning" in line and "utterance 'utter_ask_" not in line]
+    """All but two kinds, which Rasa gives for the questions of every form and for every retrieval intent."""
+    unavoidable = "utterance 'utter_ask_", "found across multiple domain files: faq"
+    return [line for line in output.splitlines() if "UserWarning" in line and not any(x in line for x in unavoidable)]
 
 
 @pytest.fixture(scope="module")

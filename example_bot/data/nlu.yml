@@ -176,6 +176,21 @@ nlu:
     - please refund yesterday's ride
     - why did you take so much from my account?
 
+- intent: small_talk
+  examples: |
+    - how are you?
+    - how is your day going?
+    - tell me a joke
+    - say something funny
+    - tell me another one
+    - lovely weather today
+    - it's raining again
+    - what's your name?
+    - what is your favourite colour?
+    - do you have any hobbies?
+    - I'm bored
+    - I'm so tired today
+
 - lookup: station
   examples: |
     - Botanic Garden

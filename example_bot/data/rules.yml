@@ -72,6 +72,16 @@ rules:
   - intent: billing_problem
   - action: utter_billing
 
+- rule: answer faq
+  steps:
+  - intent: faq
+  - action: utter_faq
+
+- rule: make small talk
+  steps:
+  - intent: small_talk
+  - action: utter_small_talk
+
 - rule: answer nlu_fallback
   steps:
   - intent: nlu_fallback

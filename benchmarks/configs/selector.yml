@@ -1,0 +1,8 @@
+# Our pipeline for a bot whose only intent is a retrieval intent.
+recipe: default.v1
+assistant_id: benchmark
+language: en
+pipeline:
+- name: rasa_nlu_ext.Tokenizer
+- name: rasa_nlu_ext.EncoderFeaturizer
+- name: rasa_nlu_ext.RetrievalSelector
