@@ -58,6 +58,7 @@ class Chatbot:
         arrays = load_arrays(folder)
         self._settings = settings
         self._vectoriser = restore_vectoriser(settings, (state["vectoriser"], arrays), folder)
+        self._vectoriser(["hello"])  # a missing extra shows now, and not at the first message
         self._texts: list[str] = state["texts"]
         self._row_of = {text: row for row, text in enumerate(self._texts)}
         if "vectors" in arrays:

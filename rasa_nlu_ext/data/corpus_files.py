@@ -61,7 +61,7 @@ def _posts(path: Path, keep_contacts: bool) -> Iterator[Post]:
     return telegram_posts(_parse_json(text, path, 1, advice), path, keep_contacts=keep_contacts)
 
 
-def _json_records(text: str, path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+def _json_records(text: str, path: Path) -> Iterator[tuple[str, dict]]:
     for number, line in enumerate(text.split("\n"), 1):
         if line := line.strip().removeprefix("\ufeff"):  # files joined by `cat` have a mark each
             value = _parse_json(line, path, number, "Each line must be one whole JSON object or list.")
