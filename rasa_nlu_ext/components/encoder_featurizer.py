@@ -70,7 +70,7 @@ class EncoderFeaturizer(TrainableComponent[FeaturizerOptions], DenseFeaturizer):
 
     def restore(self, state: State, folder: Path) -> None:
         self._source = state
-        self._encoder = load_encoder(folder)
+        self._encoder = load_encoder(folder, self.options.model)
 
     def process_training_data(self, training_data: TrainingData) -> TrainingData:
         places = _places(training_data.training_examples, DENSE_FEATURIZABLE_ATTRIBUTES)

@@ -1,7 +1,7 @@
 """Reads a transformers or sentence-transformers folder into one form, whatever its architecture.
 
-All supported architectures are BERT after a change of names and a shift of the position table, and MPNet adds a bias
-to attention. Both the ONNX graph and fine-tuning start from that form.
+All supported architectures are BERT after a change of names and a shift of the position table, MPNet adds a bias to
+attention, and ERNIE adds a task's row to the embeddings. Both the ONNX graph and fine-tuning start from that form.
 """
 
 import json
@@ -15,6 +15,8 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
+from rasa_nlu_ext.encoders.torch_file import read_torch_file
+from rasa_nlu_ext.encoders.vocabulary import tokenizer_from_vocabulary
 from rasa_nlu_ext.errors import UserError
 
 ARCHITECTURES = {
@@ -23,6 +25,7 @@ ARCHITECTURES = {
     "roberta": "RoBERTa",
     "xlm-roberta": "XLM-R",
     "mpnet": "MPNet",
+    "ernie": "ERNIE",
 }
 ACTIVATIONS = ("gelu", "gelu_new", "relu")
 _POOLINGS = {"cls_token": "cls", "mean_tokens": "mean", "max_tokens": "max"}
@@ -52,7 +55,7 @@ class Affine:
 class Checkpoint:
     tokenizer: Tokenizer
     words: np.ndarray  # (vocabulary, width)
-    positions: np.ndarray  # (longest input, width), with the first token type's row added
+    positions: np.ndarray  # (longest input, width), with the rows of the first token type and task added
     embedding_norm: Affine
     layers: list[dict[str, Affine]]  # keyed as LAYER_PARTS
     n_heads: int
@@ -91,9 +94,11 @@ def _read(folder: Path) -> Checkpoint:
     positions = weights["embeddings.position_embeddings.weight"][first_position:][:longest]
     if "embeddings.token_type_embeddings.weight" in weights:
         positions = positions + weights["embeddings.token_type_embeddings.weight"][0]
+    if kind == "ernie" and config.get("use_task_id"):
+        positions = positions + weights["embeddings.task_type_embeddings.weight"][0]
     column = {"distilbert": 1, "mpnet": 2}.get(kind, 0)
     return Checkpoint(
-        tokenizer=_read_tokenizer(body),
+        tokenizer=_read_tokenizer(body, config),
         words=weights["embeddings.word_embeddings.weight"],
         positions=positions,
         embedding_norm=_affine(weights, "embeddings.LayerNorm"),
@@ -122,14 +127,17 @@ def _json(path: Path, default: Any = None) -> Any:
 
 
 def _read_weights(folder: Path) -> dict[str, np.ndarray]:
-    files = sorted(folder.glob("model*.safetensors"))
+    files, load = sorted(folder.glob("model*.safetensors")), load_file
+    if not files:
+        files, load = sorted(folder.glob("pytorch_model*.bin")), read_torch_file
     if not files:
         others = [path.name for path in folder.iterdir() if path.suffix in (".bin", ".h5", ".msgpack", ".onnx")]
         raise UserError(
-            f"The model in {folder} has no model.safetensors (found: {', '.join(others) or 'no other weights'}). "
+            f"The model in {folder} has no model.safetensors or pytorch_model.bin "
+            f"(found: {', '.join(others) or 'no other weights'}). "
             "Load it with transformers, call save_pretrained(folder, safe_serialization=True) and give that folder."
         )
-    return {name: array.astype(np.float32, copy=False) for file in files for name, array in load_file(file).items()}
+    return {name: array.astype(np.float32, copy=False) for file in files for name, array in load(file).items()}
 
 
 def _bare_name(name: str) -> str:
@@ -150,7 +158,9 @@ def _distance_bias(weights: dict[str, np.ndarray], longest: int) -> np.ndarray:
     return weights["relative_attention_bias.weight"][buckets].T
 
 
-def _read_tokenizer(folder: Path) -> Tokenizer:
+def _read_tokenizer(folder: Path, config: dict[str, Any]) -> Tokenizer:
+    if not (folder / "tokenizer.json").exists():
+        return tokenizer_from_vocabulary(folder, config | _json(folder / "tokenizer_config.json", default={}))
     text = (folder / "tokenizer.json").read_text(encoding="utf-8")
     try:
         tokenizer = Tokenizer.from_str(text)

@@ -15,7 +15,7 @@ from rasa_nlu_ext.files import cache_folder, file_digest, write_atomically
 logger = logging.getLogger(__name__)
 
 MAX_BYTES = 2 * 2**30
-_BUILDERS = ("checkpoint.py", "graph.py")
+_BUILDERS = ("checkpoint.py", "graph.py", "torch_file.py", "vocabulary.py")
 
 
 def compiled_encoder(model: str, precision: str) -> OnnxEncoder:
