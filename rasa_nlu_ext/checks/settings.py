@@ -82,11 +82,24 @@ def load_settings(paths: Sequence[Path], file: Path | None = None) -> Settings:
     for candidate in [file] if file else filter(Path.is_file, candidates):
         if (table := _read_table(candidate)) is not None:
             settings = settings.updated(table, str(candidate), candidate.parent)
+            _refuse_program(settings.model, candidate)
             break
     if settings.baseline is None:
         baselines = (folder / BASELINE_NAME for folder in _search_folders(paths or settings.paths))
         settings = replace(settings, baseline=next(filter(Path.is_file, baselines), None))
     return settings
+
+
+def _refuse_program(model: str | None, file: Path) -> None:
+    """A settings file comes with any checkout, and checking someone's data must not run their code."""
+    if model:
+        from rasa_nlu_ext.encoders.source import is_program
+
+        if is_program(model):
+            raise UserError(
+                f"{file}: the model {quote(model)} is a class or a SavedModel, and a settings file may not run code. "
+                "Remove it there, and give it with --model, or under the importer in config.yml."
+            )
 
 
 def _search_folders(paths: Sequence[Path]) -> Iterator[Path]:

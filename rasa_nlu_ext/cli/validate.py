@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--select", type=_names, action="extend", metavar="RULES", help="run only these rules, separated by commas")
     add("--ignore", type=_names, action="extend", metavar="RULES", help="do not run these rules")
     add("--fail-on-warnings", action=argparse.BooleanOptionalAction, help="exit with 1 for warnings too")
-    add("--model", metavar="NAME", help="the encoder's hub name or folder (default: chosen from the texts)")
+    add("--model", metavar="NAME", help="the encoder, as in EncoderFeaturizer (default: chosen from the texts)")
     add("--settings", type=Path, metavar="FILE", help=f"(default: the nearest {SETTINGS_NAME} or pyproject.toml)")
     add("--baseline", metavar="FILE", help=f"findings to accept (default: the nearest {BASELINE_NAME})")
     add("--no-baseline", action="store_true", help="show accepted findings too")

@@ -103,7 +103,9 @@ class BertCRFExtractor(TrainableComponent[ExtractorOptions], IntentClassifier, E
 
         arrays = tagger.weights
         if options.intent_classification:
-            encodings = encode_tokens(load_encoder(folder), [readable_part(example.text) for example in examples])
+            encodings = encode_tokens(
+                load_encoder(folder, self.options.model), [readable_part(example.text) for example in examples]
+            )
             inputs = _intent_inputs([example.text for example in examples], encodings)
             labels = np.array([tagger.intents.index(example.intent) for example in examples])
             arrays |= JointIntents.fit(inputs, labels, held_out, seed=options.random_seed).arrays()
@@ -134,7 +136,7 @@ class BertCRFExtractor(TrainableComponent[ExtractorOptions], IntentClassifier, E
         self._state, arrays = state, load_arrays(folder)
         self._tagger = Tagger.from_json(json.loads((folder / _TAGGER_FILE).read_bytes()), arrays)
         if not self.execution_context.is_finetuning:
-            self._encoder = load_encoder(folder)
+            self._encoder = load_encoder(folder, self.options.model)
             self._intents = JointIntents.from_arrays(arrays) if self.options.intent_classification else None
         elif not self.options.freeze_encoder:
             from rasa_nlu_ext.encoders.graph_layers import read_layers

@@ -19,6 +19,11 @@ _EXPORTS = ["onnx/*", "openvino/*", "coreml/*"]
 _TORCH_FILES = "pytorch_model*.bin"
 
 
+def is_program(model: str) -> bool:
+    """Whether using `model` runs more than our own code on its weights. A SavedModel's graph can even write files."""
+    return names_class(model) or saved_model.is_handle(model) or saved_model.is_saved_model(Path(model).expanduser())
+
+
 def saved_model_folder(model: str) -> Path | None:
     """Where the SavedModel is, if `model` names one. A handle is downloaded if need be."""
     if saved_model.is_handle(model):
@@ -29,7 +34,7 @@ def saved_model_folder(model: str) -> Path | None:
 
 def locate(model: str) -> Path:
     """The folder with the checkpoint's files. A hub name, `name` or `name@revision`, is downloaded if need be."""
-    if names_class(model) or saved_model_folder(model):
+    if is_program(model):
         raise UserError(
             f"The model '{model}' is no transformer checkpoint, so it cannot be fine-tuned. "
             "Choose one that is, or set 'freeze_encoder: true'."

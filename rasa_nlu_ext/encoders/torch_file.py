@@ -118,7 +118,7 @@ def _array(tensor: _Tensor, storage: Callable[[str], bytes]) -> np.ndarray:
         raise ValueError("a tensor is larger than its storage")
     # This constructor checks that the strides stay within the buffer.
     strides = [step * values.itemsize for step in tensor.strides]
-    array = np.ndarray(tensor.shape, values.dtype, values, tensor.offset * values.itemsize, strides)
+    array: np.ndarray = np.ndarray(tensor.shape, values.dtype, values, tensor.offset * values.itemsize, strides)
     if tensor.storage.dtype == _DTYPES["BFloat16Storage"]:
         return (array.astype(np.uint32) << 16).view(np.float32)
     return array.astype(np.float32, copy=False)
