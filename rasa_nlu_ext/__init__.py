@@ -10,6 +10,8 @@ _MODULE_OF = {
     "Tokenizer": "tokenizer",
     "EncoderFeaturizer": "encoder_featurizer",
     "LVQClassifier": "lvq_classifier",
+    "CapsuleClassifier": "capsule_classifier",
+    "InductionClassifier": "induction_classifier",
     "ValidatingImporter": "validating_importer",
     "BertCRFExtractor": "bert_crf_extractor",
     "RetrievalSelector": "retrieval_selector",

@@ -10,6 +10,8 @@ from tests.project import Bot, Project, nlu_yaml, ours
 
 CLASSIFIERS = {
     "LVQClassifier": {},
+    "CapsuleClassifier": {},
+    "InductionClassifier": {},
 }
 DATA = {
     "greet": ["hello", "hello there", "hello again", "well hello", "hello hello friend"],

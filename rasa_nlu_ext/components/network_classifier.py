@@ -1,0 +1,83 @@
+"""What the capsule classifier and the induction network share: their inputs, their training and their confidences."""
+
+import math
+from abc import abstractmethod
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from rasa.shared.nlu.training_data.message import Message
+
+from rasa_nlu_ext.components.base import State, TrainableComponent
+from rasa_nlu_ext.components.classifier import ClassifierOptions, DenseClassifier
+from rasa_nlu_ext.components.labelled import Labelled, message_inputs
+from rasa_nlu_ext.components.storage import load_arrays, save_arrays
+from rasa_nlu_ext.models import confidence, descent
+from rasa_nlu_ext.models.lvq import LVQ, LVQSettings, train_lvq
+from rasa_nlu_ext.models.metric import Points
+from rasa_nlu_ext.options import FINETUNING_KEY
+
+_NETWORK = "network."  # before the names of its arrays
+
+Options = TypeVar("Options", bound=ClassifierOptions)
+
+
+class NetworkClassifier(DenseClassifier[Options]):
+    """A subclass gives `options_class`, which is also a `descent.Schedule`, and `task`, `prepare` and `scores`.
+
+    A quick LVQ is fitted beside the network. It has no say in the ranking: it gives the space in which the network
+    sees whole messages, and the ceiling that keeps the confidence of gibberish low.
+    """
+
+    _lvq: LVQ
+    _weights: descent.Weights | None = None
+    _epoch_fraction = 1.0
+
+    @abstractmethod
+    def task(self, data: Labelled, points: Points) -> descent.Task:
+        """`points` has one for each row of `data`."""
+
+    @abstractmethod
+    def prepare(self, weights: descent.Weights) -> None:
+        """Trace the trained network."""
+
+    @abstractmethod
+    def scores(self, message: Message, point: Points) -> np.ndarray:
+        """(1, intents), for a message and its point."""
+
+    @classmethod
+    def create(cls, config: dict[str, Any], *arguments: Any, **keywords: Any) -> TrainableComponent:
+        component = cast(NetworkClassifier, super().create(config, *arguments, **keywords))
+        component._epoch_fraction = config.get(FINETUNING_KEY, 1.0)
+        return component
+
+    def fit_model(self, data: Labelled, folder: Path) -> State:
+        schedule = cast(descent.Schedule, self.options)
+        quick = LVQSettings(epochs=0, drop_wrong_labels=False, random_seed=schedule.random_seed)
+        self._lvq = train_lvq(data.inputs, data.labels, quick, is_name=data.is_name, calibrate=False)
+        task = self.task(data, self._lvq.metric.points(data.inputs))
+        weights = descent.train(
+            task,
+            data.is_name,
+            epochs=schedule.epochs or max(1, math.ceil(self._epoch_fraction * task.automatic_epochs())),
+            learning_rate=schedule.learning_rate,
+            seed=schedule.random_seed,
+            title=type(self).__name__,
+            earlier=self._weights if self.intents == data.names else None,
+        )
+        save_arrays(folder, self._lvq.arrays() | {_NETWORK + name: array for name, array in weights.items()})
+        return {}
+
+    def restore_model(self, state: State, folder: Path) -> None:
+        arrays = load_arrays(folder)
+        self._lvq = LVQ.from_arrays(arrays)
+        self._weights = {name.removeprefix(_NETWORK): arrays[name] for name in arrays if name.startswith(_NETWORK)}
+        self._sharpness = self._weights["sharpness"].item()
+        if not self.execution_context.is_finetuning:
+            self.prepare(self._weights)
+
+    def confidences(self, message: Message) -> np.ndarray:
+        inputs = message_inputs(message, self.options.featurizers)
+        _, ceilings = self._lvq.scores_and_ceilings(inputs)
+        scores = self.scores(message, self._lvq.metric.points(inputs))
+        return confidence.confidences(scores, self._sharpness, ceilings)[0]
