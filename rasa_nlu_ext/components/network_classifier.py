@@ -78,6 +78,6 @@ class NetworkClassifier(DenseClassifier[Options]):
 
     def confidences(self, message: Message) -> np.ndarray:
         inputs = message_inputs(message, self.options.featurizers)
-        _, ceilings = self._lvq.scores_and_ceilings(inputs)
-        scores = self.scores(message, self._lvq.metric.points(inputs))
-        return confidence.confidences(scores, self._sharpness, ceilings)[0]
+        point = self._lvq.metric.points(inputs)
+        _, ceilings = self._lvq.scores_and_ceilings(inputs, point)
+        return confidence.confidences(self.scores(message, point), self._sharpness, ceilings)[0]

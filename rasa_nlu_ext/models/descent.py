@@ -121,9 +121,15 @@ def traced(function: Callable[..., tf.Tensor], weights: Weights, signature: list
     """`function(weights, *inputs)` as one graph, from arrays to an array."""
     constants = {name: tf.convert_to_tensor(value) for name, value in weights.items()}
     graph = _concrete(lambda *inputs: function(constants, *inputs), signature)
+
+    def run(*inputs: np.ndarray) -> np.ndarray:
+        # The operations are so small that handing them to other threads costs more than they do.
+        with tf.experimental.function_executor_type("SINGLE_THREADED_EXECUTOR"):
+            return graph(*inputs).numpy()
+
     # The first run optimises the graph, which the first message should not wait for.
-    graph(*(np.ones([size or 1 for size in spec.shape], spec.dtype.as_numpy_dtype) for spec in signature))
-    return lambda *inputs: graph(*inputs).numpy()
+    run(*(np.ones([size or 1 for size in spec.shape], spec.dtype.as_numpy_dtype) for spec in signature))
+    return run
 
 
 def _concrete(function: Callable[..., tf.Tensor], signature: list[tf.TensorSpec]) -> Callable[..., tf.Tensor]:

@@ -62,9 +62,9 @@ class LVQ:
     def scores(self, inputs: Inputs) -> np.ndarray:
         return self.scores_and_ceilings(inputs)[0]
 
-    def scores_and_ceilings(self, inputs: Inputs) -> tuple[np.ndarray, np.ndarray]:
+    def scores_and_ceilings(self, inputs: Inputs, points: Points | None = None) -> tuple[np.ndarray, np.ndarray]:
         """The ceilings depend on no class, so they also serve other classifiers of the same messages."""
-        points = self.metric.points(inputs)
+        points = self.metric.points(inputs) if points is None else points
         similarities = points.dot(self.prototypes)
         scores = self.read_out(similarities)
         ceilings = confidence.ceiling(similarities, points.coverage, scores)
