@@ -11,11 +11,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from safetensors import SafetensorError
-from safetensors.numpy import load_file
+from safetensors import SafetensorError, deserialize, safe_open
 from tokenizers import Tokenizer
 
-from rasa_nlu_ext.encoders.torch_file import read_torch_file
+from rasa_nlu_ext.encoders.torch_file import from_bfloat16, read_torch_file
 from rasa_nlu_ext.encoders.vocabulary import tokenizer_from_vocabulary
 from rasa_nlu_ext.errors import UserError
 
@@ -127,7 +126,7 @@ def _json(path: Path, default: Any = None) -> Any:
 
 
 def _read_weights(folder: Path) -> dict[str, np.ndarray]:
-    files, load = sorted(folder.glob("model*.safetensors")), load_file
+    files, load = sorted(folder.glob("model*.safetensors")), _read_safetensors
     if not files:
         files, load = sorted(folder.glob("pytorch_model*.bin")), read_torch_file
     if not files:
@@ -138,6 +137,17 @@ def _read_weights(folder: Path) -> dict[str, np.ndarray]:
             "Load it with transformers, call save_pretrained(folder, safe_serialization=True) and give that folder."
         )
     return {name: array.astype(np.float32, copy=False) for file in files for name, array in load(file).items()}
+
+
+def _read_safetensors(path: Path) -> dict[str, np.ndarray]:
+    with safe_open(path, "np") as file:
+        names = file.keys()
+        arrays = {name: file.get_tensor(name) for name in names if file.get_slice(name).get_dtype() != "BF16"}
+    if len(arrays) < len(names):
+        for name, raw in deserialize(path.read_bytes()):
+            if name not in arrays:
+                arrays[name] = from_bfloat16(np.frombuffer(raw["data"], "<u2").reshape(raw["shape"]))
+    return arrays
 
 
 def _bare_name(name: str) -> str:

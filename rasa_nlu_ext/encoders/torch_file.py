@@ -20,7 +20,7 @@ _DTYPES = {
     "FloatStorage": "<f4",
     "DoubleStorage": "<f8",
     "HalfStorage": "<f2",
-    "BFloat16Storage": "<u2",  # NumPy lacks it; it is the upper half of a float32
+    "BFloat16Storage": "<u2",
     "LongStorage": "<i8",
     "IntStorage": "<i4",
     "ByteStorage": "u1",
@@ -120,5 +120,10 @@ def _array(tensor: _Tensor, storage: Callable[[str], bytes]) -> np.ndarray:
     strides = [step * values.itemsize for step in tensor.strides]
     array: np.ndarray = np.ndarray(tensor.shape, values.dtype, values, tensor.offset * values.itemsize, strides)
     if tensor.storage.dtype == _DTYPES["BFloat16Storage"]:
-        return (array.astype(np.uint32) << 16).view(np.float32)
+        return from_bfloat16(array)
     return array.astype(np.float32, copy=False)
+
+
+def from_bfloat16(bits: np.ndarray) -> np.ndarray:
+    """NumPy lacks the type. It is the upper half of a float32."""
+    return (bits.astype(np.uint32) << 16).view(np.float32)

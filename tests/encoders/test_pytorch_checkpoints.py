@@ -12,6 +12,7 @@ import pytest
 import tensorflow as tf
 from hypothesis import given
 from hypothesis import strategies as st
+from safetensors import serialize
 from safetensors.numpy import load_file
 
 from rasa_nlu_ext.cli.main import main
@@ -105,6 +106,15 @@ def test_a_file_cut_anywhere_is_refused(tmp_path, share, layout):
     (tmp_path / "cut.bin").write_bytes(content[: int(share * len(content))])
     with pytest.raises(ValueError, match="cut off"):
         read_torch_file(tmp_path / "cut.bin")
+
+
+def test_bfloat16_safetensors_are_widened(tmp_path):
+    path = make_checkpoint(tmp_path) / "model.safetensors"
+    wanted = read_checkpoint(tmp_path).words
+    upper_halves = {name: array.view("<u2")[..., 1::2] for name, array in load_file(path).items()}
+    raw = {name: {"dtype": "bfloat16", "shape": x.shape, "data": x.tobytes()} for name, x in upper_halves.items()}
+    path.write_bytes(serialize(raw))
+    np.testing.assert_allclose(read_checkpoint(tmp_path).words, wanted, rtol=2**-7)
 
 
 def test_identity_follows_pytorch_weights(ernie):
