@@ -18,6 +18,7 @@ from rasa_nlu_ext.errors import UserError
 COMMANDS = {
     "validate": "check NLU training data",
     "compare": "compare encoders, classifiers or reply vectorisers on your data",
+    "report": "write an HTML page about NLU training data",
     "prototypes": "list each intent's typical examples, or export LVQ prototypes",
 }
 FAILED = 2
