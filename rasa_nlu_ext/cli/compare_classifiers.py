@@ -8,6 +8,7 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 from rasa_nlu_ext.cli.intent_data import Encoded
+from rasa_nlu_ext.extras import import_extra
 from rasa_nlu_ext.models.labels import membership
 from rasa_nlu_ext.models.lvq import LVQSettings, train_lvq
 from rasa_nlu_ext.models.metric import Inputs, unit_rows
@@ -56,6 +57,10 @@ def _lvq(task: Task, *, changes: dict, read_out: bool) -> Predict:
     return lambda texts, inputs: model.classes[model.similarities(inputs).argmax(axis=1)]
 
 
+def _network(name: str, task: Task) -> Predict:
+    return getattr(import_extra("rasa_nlu_ext.cli.compare_networks", "rasa"), name)(task)
+
+
 _LVQ_KINDS: dict[str, dict] = {**{rule: {"rule": rule} for rule in get_args(Rule)}, "unmoved": {"epochs": 0}}
 
 CLASSIFIERS = {
@@ -69,4 +74,6 @@ CLASSIFIERS = {
         f"{name}-nearest": Classifier(partial(_lvq, changes=changes, read_out=False))
         for name, changes in _LVQ_KINDS.items()
     },
+    "induction": Classifier(partial(_network, "induction")),
+    "capsule": Classifier(partial(_network, "capsule"), reads_pieces=True),
 }

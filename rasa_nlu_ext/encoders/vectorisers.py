@@ -152,7 +152,7 @@ def fit_word_vectoriser(
 def restore_vectoriser(settings: VectoriserSettings, stored: Stored, folder: Path) -> Vectoriser:
     state, arrays = stored
     if settings.vectoriser == "encoder":
-        return EncoderVectoriser(load_encoder(folder), arrays["centre"])
+        return EncoderVectoriser(load_encoder(folder, settings.model), arrays["centre"])
     word_vectors = WordVectors(state["words"], state["ngrams"], arrays["table"]) if "words" in state else None
     return WordVectoriser(
         Terms(**state["terms"]), state["vocabulary"], arrays["rarities"], word_vectors, arrays["centre"]

@@ -1,6 +1,7 @@
 import json
 import shutil
 import tarfile
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -68,6 +69,12 @@ def test_a_query_encoder_fits_only_its_own_export(export, command, tmp_path, tin
     command("prototypes", other, "--model", tiny_model, "--export", tmp_path / "q.jsonl")
     with pytest.raises(UserError, match="two exports"):
         QueryEncoder.load((tmp_path / "q.jsonl").replace(export))
+
+
+def test_an_export_cannot_have_a_class_imported(export):
+    content = replace(QueryEncoder.load(export), model="class:some.Encoder").to_bytes()
+    with pytest.raises(UserError, match="If you trust it"):
+        QueryEncoder.from_bytes(content)
 
 
 def test_newer_and_damaged_exports_are_refused(export, monkeypatch):
