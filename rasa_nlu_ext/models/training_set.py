@@ -35,10 +35,14 @@ def training_set(examples: Sequence[Row], name_parts: Callable[[str], list[np.nd
     rows = [examples[index] for index in order]
     index_of = {label: index for index, label in enumerate(dict.fromkeys(row.label for row in rows))}
     uses = Counter(map(label_as_text, index_of))
+    lines = {(row.label, _words(row.text)) for row in rows}
+    line_uses = Counter(words for _, words in lines)
     for label in index_of:
         text = label_as_text(label)
-        # Names like `topic_1` and `topic_2` tell nothing apart, and only our featurizer encodes names.
-        if text and uses[text] == 1 and len(parts := name_parts(label)) == len(rows[0].parts):
+        # Names like `topic_1` and `topic_2` tell nothing apart, and a name must not contest another class's line.
+        is_telling = text and uses[text] == 1 and line_uses[text] == ((label, text) in lines)
+        # Only our featurizer encodes names.
+        if is_telling and len(parts := name_parts(label)) == len(rows[0].parts):
             rows.append(Row(label, text, parts))
 
     texts = [row.text for row in rows]
@@ -50,6 +54,10 @@ def training_set(examples: Sequence[Row], name_parts: Callable[[str], list[np.nd
         is_name=np.arange(len(rows)) >= len(examples),
         order=order,
     )
+
+
+def _words(text: str) -> str:
+    return label_as_text(text.replace("/", " "))
 
 
 def stacked_inputs(texts: Sequence[str], parts_by_text: Sequence[list[np.ndarray]]) -> Inputs:
