@@ -17,6 +17,9 @@ from rasa_nlu_ext.errors import UserError
 
 COMMANDS = {
     "validate": "check NLU training data",
+    "compare": "compare encoders, classifiers or reply vectorisers on your data",
+    "report": "write an HTML page about NLU training data",
+    "prototypes": "list each intent's typical examples, or export LVQ prototypes",
 }
 FAILED = 2
 _INTERRUPTED = 130
