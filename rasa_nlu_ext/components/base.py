@@ -56,6 +56,7 @@ class TrainableComponent(Generic[Options], GraphComponent):
 
     options_class: type[Options]
     format_version: ClassVar[int] = 1
+    epoch_fraction = 1.0  # Rasa applies it to a set number of epochs, but cannot to an automatic one
 
     def __init__(
         self, options: Options, model_storage: ModelStorage, resource: Resource, execution_context: ExecutionContext
@@ -103,7 +104,9 @@ class TrainableComponent(Generic[Options], GraphComponent):
         resource: Resource,
         execution_context: ExecutionContext,
     ) -> "TrainableComponent":
-        return cls(checked_options(cls, cls.options_class, config), model_storage, resource, execution_context)
+        component = cls(checked_options(cls, cls.options_class, config), model_storage, resource, execution_context)
+        component.epoch_fraction = config.get(FINETUNING_KEY, 1.0)
+        return component
 
     @classmethod
     def load(

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal, cast
+from typing import Any, Literal
 
 import numpy as np
 from rasa.engine.recipes.default_recipe import DefaultV1Recipe
@@ -36,7 +36,7 @@ from rasa_nlu_ext.models.metric import Inputs
 from rasa_nlu_ext.models.tagger import Tagger
 from rasa_nlu_ext.models.tagger_training import TrainingSettings, train
 from rasa_nlu_ext.models.tagging import Entity
-from rasa_nlu_ext.options import FINETUNING_KEY, bounded
+from rasa_nlu_ext.options import bounded
 
 logger = logging.getLogger(__name__)
 
@@ -65,7 +65,6 @@ class BertCRFExtractor(TrainableComponent[ExtractorOptions], IntentClassifier, E
     _state: State
     _tagger: Tagger | None = None
     _earlier_layers: list[dict[str, Affine]] | None = None
-    _epoch_fraction = 1.0
 
     @classmethod
     def required_components(cls) -> list[type]:
@@ -74,12 +73,6 @@ class BertCRFExtractor(TrainableComponent[ExtractorOptions], IntentClassifier, E
     @classmethod
     def outside_inputs(cls, options: ExtractorOptions) -> str:
         return weights_identity(options.model) if options.model else ""
-
-    @classmethod
-    def create(cls, config: dict[str, Any], *arguments: Any, **keywords: Any) -> TrainableComponent:
-        component = cast(BertCRFExtractor, super().create(config, *arguments, **keywords))
-        component._epoch_fraction = config.get(FINETUNING_KEY, 1.0)
-        return component
 
     def fit(self, training_data: TrainingData, folder: Path) -> State | None:
         options, messages = self.options, training_data.intent_examples
@@ -96,7 +89,7 @@ class BertCRFExtractor(TrainableComponent[ExtractorOptions], IntentClassifier, E
         tagger = Tagger.untrained(examples, lexicon, width=encoder.width)
         if self._tagger:
             tagger.take_over(self._tagger)
-        held_out = train(tagger, encoder, examples, listed, options, epoch_fraction=self._epoch_fraction)
+        held_out = train(tagger, encoder, examples, listed, options, epoch_fraction=self.epoch_fraction)
         encoder.save(folder)
         del encoder
 

@@ -12,9 +12,9 @@ from rasa_nlu_ext.components.features import dense_parts
 from rasa_nlu_ext.components.labelled import Labelled
 from rasa_nlu_ext.components.network_classifier import NetworkClassifier
 from rasa_nlu_ext.errors import UserError
+from rasa_nlu_ext.models.arrays import Weights
 from rasa_nlu_ext.models.capsule_task import CapsuleTask, capsule_scorer
 from rasa_nlu_ext.models.capsules import CapsuleSettings
-from rasa_nlu_ext.models.descent import Weights
 from rasa_nlu_ext.models.metric import Points
 from rasa_nlu_ext.models.multi_intent import label_parts
 

@@ -9,7 +9,7 @@ from rasa.shared.nlu.training_data.message import Message
 from rasa_nlu_ext.components.classifier import ClassifierOptions
 from rasa_nlu_ext.components.labelled import Labelled
 from rasa_nlu_ext.components.network_classifier import NetworkClassifier
-from rasa_nlu_ext.models.descent import Weights
+from rasa_nlu_ext.models.arrays import Weights
 from rasa_nlu_ext.models.induction import InductionSettings, InductionTask, induction_scorer
 from rasa_nlu_ext.models.metric import Points, unit_rows
 

@@ -3,19 +3,19 @@
 import math
 from abc import abstractmethod
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
 
 import numpy as np
 from rasa.shared.nlu.training_data.message import Message
 
-from rasa_nlu_ext.components.base import State, TrainableComponent
+from rasa_nlu_ext.components.base import State
 from rasa_nlu_ext.components.classifier import ClassifierOptions, DenseClassifier
 from rasa_nlu_ext.components.labelled import Labelled, message_inputs
 from rasa_nlu_ext.components.storage import load_arrays, save_arrays
 from rasa_nlu_ext.models import confidence, descent
+from rasa_nlu_ext.models.arrays import Weights
 from rasa_nlu_ext.models.lvq import LVQ, LVQSettings, train_lvq
 from rasa_nlu_ext.models.metric import Points
-from rasa_nlu_ext.options import FINETUNING_KEY
 
 _NETWORK = "network."  # before the names of its arrays
 
@@ -25,31 +25,24 @@ Options = TypeVar("Options", bound=ClassifierOptions)
 class NetworkClassifier(DenseClassifier[Options]):
     """A subclass gives `options_class`, which is also a `descent.Schedule`, and `task`, `prepare` and `scores`.
 
-    A quick LVQ is fitted beside the network. It has no say in the ranking: it gives the space in which the network
-    sees whole messages, and the ceiling that keeps the confidence of gibberish low.
+    A quick LVQ is fitted beside the network. It gives the space in which the network sees whole messages, and the
+    ceiling that keeps the confidence of gibberish low. It ranks only emoji and signs, which many encoders cannot read.
     """
 
     _lvq: LVQ
-    _weights: descent.Weights | None = None
-    _epoch_fraction = 1.0
+    _weights: Weights | None = None
 
     @abstractmethod
     def task(self, data: Labelled, points: Points) -> descent.Task:
         """`points` has one for each row of `data`."""
 
     @abstractmethod
-    def prepare(self, weights: descent.Weights) -> None:
-        """Trace the trained network."""
+    def prepare(self, weights: Weights) -> None:
+        """Get ready to score with these."""
 
     @abstractmethod
     def scores(self, message: Message, point: Points) -> np.ndarray:
         """(1, intents), for a message and its point."""
-
-    @classmethod
-    def create(cls, config: dict[str, Any], *arguments: Any, **keywords: Any) -> TrainableComponent:
-        component = cast(NetworkClassifier, super().create(config, *arguments, **keywords))
-        component._epoch_fraction = config.get(FINETUNING_KEY, 1.0)
-        return component
 
     def fit_model(self, data: Labelled, folder: Path) -> State:
         schedule = cast(descent.Schedule, self.options)
@@ -59,7 +52,7 @@ class NetworkClassifier(DenseClassifier[Options]):
         weights = descent.train(
             task,
             data.is_name,
-            epochs=schedule.epochs or max(1, math.ceil(self._epoch_fraction * task.automatic_epochs())),
+            epochs=schedule.epochs or max(1, math.ceil(self.epoch_fraction * task.automatic_epochs())),
             learning_rate=schedule.learning_rate,
             seed=schedule.random_seed,
             title=type(self).__name__,
@@ -79,5 +72,7 @@ class NetworkClassifier(DenseClassifier[Options]):
     def confidences(self, message: Message) -> np.ndarray:
         inputs = message_inputs(message, self.options.featurizers)
         point = self._lvq.metric.points(inputs)
-        _, ceilings = self._lvq.scores_and_ceilings(inputs, point)
+        scores, ceilings = self._lvq.scores_and_ceilings(inputs, point)
+        if not inputs.has_words[0]:
+            return confidence.confidences(scores, self._lvq.sharpness, ceilings)[0]
         return confidence.confidences(self.scores(message, point), self._sharpness, ceilings)[0]

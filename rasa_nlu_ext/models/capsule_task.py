@@ -2,15 +2,14 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
 import tensorflow as tf
 
 from rasa_nlu_ext.models import capsules
+from rasa_nlu_ext.models.arrays import Weights
 from rasa_nlu_ext.models.capsules import CapsuleSettings
-from rasa_nlu_ext.models.descent import Weights, traced
 from rasa_nlu_ext.models.labels import balanced_sample, membership
 from rasa_nlu_ext.models.metric import NGRAM_WIDTH, Points, unit_rows
 from rasa_nlu_ext.models.multi_intent import label_scores
@@ -41,7 +40,10 @@ class CapsuleTask:
         self._counts = np.array([len(rows) for rows in tokens])
         self.labels = labels
         self.signature = [
-            *_input_signature(tokens[0].shape[1], points.dense.shape[1]),
+            tf.TensorSpec([None, None, tokens[0].shape[1]]),
+            tf.TensorSpec([None], tf.int32),
+            tf.TensorSpec([None, points.dense.shape[1]]),
+            tf.TensorSpec([None, NGRAM_WIDTH]),
             tf.TensorSpec([], tf.int32),
             tf.TensorSpec([None, parts.shape[1]]),
         ]
@@ -73,6 +75,7 @@ class CapsuleTask:
 
     def loss(self, weights: Weights, *batch: tf.Tensor) -> tf.Tensor:
         *inputs, wanted = batch
+        weights = weights | {name: tf.stop_gradient(weights[name]) for name in ("centre", "scale")}
         return tf.reduce_mean(capsules.margin_loss(capsules.capsule_lengths(self._settings, weights, *inputs), wanted))
 
     def scores(self, weights: Weights, rows: np.ndarray, held_out: np.ndarray) -> np.ndarray:
@@ -86,14 +89,9 @@ class CapsuleTask:
 
 def capsule_scorer(settings: CapsuleSettings, weights: Weights) -> Scorer:
     """A function from messages' token vectors and points to their (messages, labels) scores."""
-    signature = _input_signature(weights["centre"].shape[0], weights["sentence_votes"].shape[0])
-    lengths, parts = traced(partial(capsules.capsule_lengths, settings), weights, signature), weights["parts"]
-    return lambda tokens, points: label_scores(lengths(*_inputs(tokens, points)), parts)
-
-
-def _input_signature(token_width: int, sentence_width: int) -> list[tf.TensorSpec]:
-    shapes = [None, None, token_width], [None], [None, sentence_width], [None, NGRAM_WIDTH]
-    return list(map(tf.TensorSpec, shapes, [tf.float32, tf.int32, tf.float32, tf.float32]))
+    return lambda tokens, points: label_scores(
+        capsules.capsule_lengths(settings, weights, *_inputs(tokens, points)), weights["parts"]
+    )
 
 
 def _inputs(tokens: Sequence[np.ndarray], points: Points) -> list[np.ndarray]:

@@ -17,7 +17,8 @@ from dataclasses import dataclass
 import numpy as np
 import tensorflow as tf
 
-from rasa_nlu_ext.models.descent import Weights
+from rasa_nlu_ext.models.arrays import Array, Weights, library, sigmoid, softmax
+from rasa_nlu_ext.models.lstm import bilstm
 from rasa_nlu_ext.models.metric import NGRAM_WIDTH
 from rasa_nlu_ext.models.routing import length, route, squash
 from rasa_nlu_ext.options import bounded
@@ -80,67 +81,38 @@ def initial_weights(
 def capsule_lengths(
     settings: CapsuleSettings,
     weights: Weights,
-    tokens: tf.Tensor,
-    counts: tf.Tensor,
-    sentence: tf.Tensor,
-    ngrams: tf.Tensor,
+    tokens: Array,
+    counts: Array,
+    sentence: Array,
+    ngrams: Array,
     seed: tf.Tensor | None = None,
-) -> tf.Tensor:
+) -> Array:
     """(batch, capsules). Only the first `counts` of each row of `tokens` matter. A `seed` turns dropout on."""
 
-    def dropout(values: tf.Tensor, place: int) -> tf.Tensor:
+    def dropout(values: Array, place: int) -> Array:
         if seed is None:
             return values
         return tf.nn.experimental.stateless_dropout(values, settings.drop_rate, tf.stack([seed, place]))
 
-    inputs = dropout((tokens - tf.stop_gradient(weights["centre"])) * tf.stop_gradient(weights["scale"]), 0)
+    xp = library(tokens)
+    inputs = dropout((tokens - weights["centre"]) * weights["scale"], 0)
     if settings.use_bilstm:
-        states = _bilstm(weights, inputs, counts)
+        states = bilstm(weights["lstm"], weights["lstm_bias"], inputs, counts)
     else:
-        states = tf.tanh(tf.tensordot(inputs, weights["projection"], 1) + weights["projection_bias"])
-    present = tf.sequence_mask(counts, tf.shape(tokens)[1], tf.float32)[:, None]
-    attention = tf.nn.softmax(tf.einsum("bts,sp->bpt", states, weights["attention"]) + (present - 1) * 1e9) * present
-    primary = dropout(squash(tf.matmul(attention, states)), 1)
+        states = xp.tanh(inputs @ weights["projection"] + weights["projection_bias"])
+    places = xp.cumsum(xp.ones_like(tokens[:, None, :, 0]), axis=2)
+    present = xp.asarray(places <= xp.asarray(counts, np.float32)[:, None, None], np.float32)
+    attention = softmax(xp.transpose(states @ weights["attention"], [0, 2, 1]) + (present - 1) * 1e9, axis=2) * present
+    primary = dropout(squash(attention @ states), 1)
 
-    from_sentence = tf.matmul(dropout(sentence, 2), weights["sentence_votes"])
-    from_sentence += tf.reshape(weights["vote_bias"], [-1])
-    from_ngrams = tf.matmul(tf.matmul(dropout(NGRAM_SCALE * ngrams, 3), weights["ngrams"]), weights["ngram_votes"])
-    from_tokens = tf.einsum("bps,psv->bpv", primary, weights["votes"])
-    votes = tf.concat([from_tokens, from_sentence[:, None], from_ngrams[:, None]], axis=1)
-    votes = tf.reshape(votes, [-1, settings.primary_capsules + 2, *weights["vote_bias"].shape])
+    from_sentence = dropout(sentence, 2) @ weights["sentence_votes"] + xp.reshape(weights["vote_bias"], [-1])
+    from_ngrams = dropout(NGRAM_SCALE * ngrams, 3) @ weights["ngrams"] @ weights["ngram_votes"]
+    from_tokens = xp.transpose(xp.transpose(primary, [1, 0, 2]) @ weights["votes"], [1, 0, 2])
+    votes = xp.concatenate([from_tokens, from_sentence[:, None], from_ngrams[:, None]], axis=1)
+    votes = xp.reshape(votes, [-1, settings.primary_capsules + 2, *weights["vote_bias"].shape])
     if not settings.use_capsules:
-        return tf.sigmoid(4 * (tf.reduce_sum(votes, axis=[1, 3]) - 1))  # as squash, it is a half at 1
+        return sigmoid(4 * (xp.sum(votes, axis=(1, 3)) - 1))  # as squash, it is a half at 1
     return length(route(votes, iterations=settings.routing_iterations, among="outputs", gain=votes.shape[2]))
-
-
-def _bilstm(weights: Weights, inputs: tf.Tensor, counts: tf.Tensor) -> tf.Tensor:
-    """Padding comes after the tokens in both directions, so it reaches no token's state."""
-    steps = tf.transpose(inputs, [1, 0, 2])
-
-    def reverse(values: tf.Tensor) -> tf.Tensor:
-        return tf.reverse_sequence(values, counts, seq_axis=0, batch_axis=1)
-
-    kernels, biases = tf.unstack(weights["lstm"]), tf.unstack(weights["lstm_bias"])
-    forward = _lstm(steps, kernels[0], biases[0])
-    backward = reverse(_lstm(reverse(steps), kernels[1], biases[1]))
-    return tf.transpose(tf.concat([forward, backward], axis=2), [1, 0, 2])
-
-
-def _lstm(steps: tf.Tensor, kernel: tf.Tensor, bias: tf.Tensor) -> tf.Tensor:
-    """TensorFlow's fused kernel. Keras's layer runs a loop of small operations, which is slow to trace and to run."""
-    hidden = bias.shape[0] // 4
-    start, no_peephole = tf.zeros([tf.shape(steps)[1], hidden]), tf.zeros([hidden])
-    return tf.raw_ops.BlockLSTM(
-        seq_len_max=tf.shape(steps, tf.int64)[0],
-        x=steps,
-        cs_prev=start,
-        h_prev=start,
-        w=kernel,
-        wci=no_peephole,
-        wcf=no_peephole,
-        wco=no_peephole,
-        b=bias,
-    ).h
 
 
 def margin_loss(lengths: tf.Tensor, wanted: tf.Tensor) -> tf.Tensor:

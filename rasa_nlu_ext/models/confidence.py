@@ -7,8 +7,8 @@ gets less like anything in training. So confidences need not sum to 1, and junk 
 from collections.abc import Callable
 
 import numpy as np
-from scipy.special import softmax
 
+from rasa_nlu_ext.models.arrays import softmax
 from rasa_nlu_ext.models.labels import rank_in_class
 from rasa_nlu_ext.models.softmax_fit import fit_softmax
 

@@ -28,7 +28,7 @@ def posterior(emissions: np.ndarray, transitions: np.ndarray, lengths: np.ndarra
     """Forward-backward on emissions of (batch, tokens, tags), rescaled at each token so that a step is one product."""
     n_texts, n_tokens, n_tags = emissions.shape
     present = np.arange(n_tokens)[:, None] < lengths
-    scores = np.where(present[..., None], emissions.swapaxes(0, 1), np.float64([0]))
+    scores = np.where(present[..., None], emissions.swapaxes(0, 1), np.zeros(1))
     peaks = scores.max(axis=2, keepdims=True)
     local, moves = np.exp(scores - peaks), np.exp(transitions, dtype=np.float64)
 

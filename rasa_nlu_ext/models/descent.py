@@ -1,7 +1,7 @@
 """The training loop of the capsule classifier and the induction network.
 
-A network is a few TensorFlow functions of named weights. The same functions are trained here and traced for serving,
-and only the arrays are stored.
+A network is a few functions of named weights. The same functions run here in TensorFlow and in use in NumPy, and only
+the arrays are stored.
 """
 
 import math
@@ -10,18 +10,14 @@ from typing import Any, Protocol
 
 import numpy as np
 import tensorflow as tf
-from threadpoolctl import threadpool_limits
-from tqdm import tqdm
 
 from rasa_nlu_ext.errors import UserError
 from rasa_nlu_ext.models import confidence
-from rasa_nlu_ext.models.tagger_schedule import rate_factor
-
-Weights = dict[str, Any]  # arrays, or TensorFlow's variables or constants
+from rasa_nlu_ext.models.arrays import Weights
+from rasa_nlu_ext.models.epochs import epoch_bar, rate_factor
 
 _HELD_OUT_UNTIL = 0.5  # of the epochs
 _MAX_HELD_OUT = 400
-_BAR = "{desc}: {percentage:3.0f}%|{bar}| epoch {n:.1f}/{total} [{elapsed}<{remaining}{postfix}]"
 
 
 class Schedule(Protocol):
@@ -85,11 +81,10 @@ def train(
     weights = {name: tf.Variable(array, dtype=tf.float32) for name, array in start.items()}
     step = _step_function(task, weights)
 
-    # NumPy's idle threads would spin on the cores that TensorFlow needs.
-    with threadpool_limits(1, "blas"), tqdm(total=epochs, desc=title, bar_format=_BAR, mininterval=1) as bar:
+    with epoch_bar(title, epochs) as bar:
         for epoch in range(epochs):
             if epoch == n_early and len(held_out):
-                scores = task.scores(weights, early, held_out)
+                scores = task.scores(_arrays(weights), early, held_out)
                 sharpness = confidence.fit_sharpness(scores, task.labels[held_out], typical=task.typical_sharpness)
             steps = task.epoch(early if epoch < n_early else everything, random)
             for number, rows in enumerate(steps):
@@ -99,7 +94,7 @@ def train(
                     raise UserError("Training has diverged. Lower 'learning_rate', or leave it out.")
                 bar.set_postfix_str(f"loss {loss:.3f}", refresh=False)
                 bar.update(epoch + (number + 1) / len(steps) - bar.n)
-        result = {name: variable.numpy() for name, variable in weights.items()}
+        result = _arrays(weights)
         return result | task.served(result) | {"sharpness": np.array([sharpness])}
 
 
@@ -114,24 +109,9 @@ def _step_function(task: Task, weights: Weights) -> Callable[..., tf.Tensor]:
         optimizer.apply_gradients([pair for pair in pairs if pair[0] is not None])
         return loss
 
-    return _concrete(step, [tf.TensorSpec([]), *task.signature])
-
-
-def traced(function: Callable[..., tf.Tensor], weights: Weights, signature: list[tf.TensorSpec]) -> Callable:
-    """`function(weights, *inputs)` as one graph, from arrays to an array."""
-    constants = {name: tf.convert_to_tensor(value) for name, value in weights.items()}
-    graph = _concrete(lambda *inputs: function(constants, *inputs), signature)
-
-    def run(*inputs: np.ndarray) -> np.ndarray:
-        # The operations are so small that handing them to other threads costs more than they do.
-        with tf.experimental.function_executor_type("SINGLE_THREADED_EXECUTOR"):
-            return graph(*inputs).numpy()
-
-    # The first run optimises the graph, which the first message should not wait for.
-    run(*(np.ones([size or 1 for size in spec.shape], spec.dtype.as_numpy_dtype) for spec in signature))
-    return run
-
-
-def _concrete(function: Callable[..., tf.Tensor], signature: list[tf.TensorSpec]) -> Callable[..., tf.Tensor]:
-    graph = tf.function(function, autograph=False).get_concrete_function(*signature)
+    graph = tf.function(step, autograph=False).get_concrete_function(tf.TensorSpec([]), *task.signature)
     return lambda *inputs: graph(*map(tf.constant, inputs))
+
+
+def _arrays(variables: Weights) -> Weights:
+    return {name: variable.numpy() for name, variable in variables.items()}

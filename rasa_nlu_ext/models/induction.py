@@ -17,8 +17,8 @@ from typing import Any, Literal
 import numpy as np
 import tensorflow as tf
 
-from rasa_nlu_ext.models.descent import Weights, traced
-from rasa_nlu_ext.models.routing import route, squash
+from rasa_nlu_ext.models.arrays import Array, Weights, library
+from rasa_nlu_ext.models.routing import length, route, squash
 from rasa_nlu_ext.options import bounded
 
 # These are part of the stored format. The slope and the midpoint put cosines on the sigmoid's steep part.
@@ -43,33 +43,30 @@ class InductionSettings:
     random_seed: int = bounded(0, 0)
 
 
-def transform(weights: Weights, vectors: tf.Tensor) -> tf.Tensor:
-    return squash(tf.tensordot(vectors, weights["transform"], 1) + _BIAS_SCALE * weights["shift"])
+def transform(weights: Weights, vectors: Array) -> Array:
+    return squash(library(vectors).tensordot(vectors, weights["transform"], 1) + _BIAS_SCALE * weights["shift"])
 
 
-def induce(settings: InductionSettings, support: tf.Tensor, present: tf.Tensor | None = None) -> tf.Tensor:
+def induce(settings: InductionSettings, support: Array, present: Array | None = None) -> Array:
     """Class vectors, from transformed `support` vectors. `present`, (classes, examples), is 0 on padding."""
     return route(support[:, :, None], iterations=settings.routing_iterations, among="inputs", present=present)[:, 0]
 
 
-def relate(settings: InductionSettings, weights: Weights, queries: tf.Tensor, classes: tf.Tensor) -> tf.Tensor:
+def relate(settings: InductionSettings, weights: Weights, queries: Array, classes: Array) -> Array:
     """Scores, from transformed queries and class vectors."""
-    queries, classes = tf.math.l2_normalize(queries, axis=1), tf.math.l2_normalize(classes, axis=1)
-    relations = tf.matmul(queries, classes, transpose_b=True)
+    xp = library(queries)
+    queries, classes = queries / length(queries)[:, None], classes / length(classes)[:, None]
+    relations = queries @ xp.transpose(classes)
     if settings.relation == "neural_tensor":
-        left, right = tf.tensordot(queries, weights["left"], 1), tf.tensordot(classes, weights["right"], 1)
-        slices = relations[..., None] + tf.einsum("qsr,csr->qcs", left, right) + _BIAS_SCALE * weights["slice_bias"]
-        relations = tf.reduce_mean(tf.nn.relu(slices) * weights["slice_weights"], axis=2)
+        left, right = xp.tensordot(queries, weights["left"], 1), xp.tensordot(classes, weights["right"], 1)
+        slices = relations[..., None] + xp.einsum("qsr,csr->qcs", left, right) + _BIAS_SCALE * weights["slice_bias"]
+        relations = xp.mean((slices + xp.abs(slices)) / 2 * weights["slice_weights"], axis=2)  # a ReLU
     return _SLOPE * (relations - _MIDPOINT + _BIAS_SCALE * weights["offset"])
 
 
 def induction_scorer(settings: InductionSettings, weights: Weights) -> Callable[[np.ndarray], np.ndarray]:
     """A function from sentence vectors to their (messages, classes) scores."""
-
-    def scores(known: Weights, vectors: tf.Tensor) -> tf.Tensor:
-        return relate(settings, known, transform(known, vectors), known["classes"])
-
-    return traced(scores, weights, [tf.TensorSpec([None, weights["transform"].shape[0]])])
+    return lambda vectors: relate(settings, weights, transform(weights, vectors), weights["classes"])
 
 
 class InductionTask:
@@ -139,12 +136,8 @@ class InductionTask:
 
     def _class_vectors(self, weights: Weights, rows: np.ndarray) -> np.ndarray:
         """From all of each class's rows, one class at a time."""
-
-        def one_class(known: Weights, support: tf.Tensor) -> tf.Tensor:
-            return induce(self._settings, transform(known, support)[None])
-
-        graph = traced(one_class, weights, [tf.TensorSpec([None, self._vectors.shape[1]])])
-        return np.vstack([graph(self._vectors[members]) for members in self._by_class(rows)])
+        supports = (transform(weights, self._vectors[members]) for members in self._by_class(rows))
+        return np.vstack([induce(self._settings, support[None]) for support in supports])
 
     def _by_class(self, rows: np.ndarray) -> list[np.ndarray]:
         labels = self.labels[rows]

@@ -7,6 +7,8 @@ character n-grams (TF-IDF, folded with random signs into a fixed width).
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -41,24 +43,42 @@ class Inputs:
         return Inputs([block[rows] for block in self.blocks], [self.ngrams[row] for row in rows], self.has_words[rows])
 
 
+class Entries(NamedTuple):
+    """A sparse matrix by rows. SciPy takes longer to check one message's than to multiply it."""
+
+    values: np.ndarray
+    columns: np.ndarray
+    starts: np.ndarray
+
+
 @dataclass(frozen=True)
 class Points:
     """Rows of at most unit length. Unknown n-grams count toward the length but have no column."""
 
     dense: np.ndarray
-    ngrams: sparse.csr_matrix
+    entries: Entries  # of the n-gram part
     coverage: np.ndarray  # the share of each row's telling n-grams, by weight, that training saw
 
     def __len__(self) -> int:
         return len(self.dense)
 
     def __getitem__(self, rows: np.ndarray | slice) -> "Points":
-        return Points(self.dense[rows], self.ngrams[rows], self.coverage[rows])
+        ngrams = self.ngrams[rows]
+        return Points(self.dense[rows], Entries(ngrams.data, ngrams.indices, ngrams.indptr), self.coverage[rows])
+
+    @cached_property
+    def ngrams(self) -> sparse.csr_matrix:
+        return sparse.csr_matrix(tuple(self.entries), shape=(len(self), NGRAM_WIDTH))
+
+    def ngram_dot(self, columns: np.ndarray) -> np.ndarray:
+        if len(self) == 1:
+            return self.entries.values[None] @ columns.take(self.entries.columns, axis=0)
+        return self.ngrams @ columns
 
     def dot(self, columns: np.ndarray) -> np.ndarray:
         """(points, k) products with the columns of a (whole width, k) array."""
         width = self.dense.shape[1]
-        return self.dense @ columns[:width] + self.ngrams @ columns[width:]
+        return self.dense @ columns[:width] + self.ngram_dot(columns[width:])
 
     def gram(self) -> np.ndarray:
         return self.dense @ self.dense.T + self.ngrams @ np.ascontiguousarray(self.ngrams.T.toarray())
@@ -105,10 +125,10 @@ class Metric:
         dense = np.hstack([unit * length for unit, length in zip(units, self._lengths, strict=True)])
         return Points(dense, *self._ngram_part(inputs.ngrams))
 
-    def _ngram_part(self, ngrams: list[tuple[np.ndarray, np.ndarray]]) -> tuple[sparse.csr_matrix, np.ndarray]:
+    def _ngram_part(self, ngrams: list[tuple[np.ndarray, np.ndarray]]) -> tuple[Entries, np.ndarray]:
         hashes, counts = map(np.concatenate, zip(*ngrams, strict=True))
         sizes = [len(row) for row, _ in ngrams]
-        rows = np.repeat(np.arange(len(ngrams)), sizes)
+        rows = np.arange(len(ngrams)).repeat(sizes)
         places = self.hashes.searchsorted(hashes)
         known = self._padded_hashes[places] == hashes
         values = (1 + np.log(counts)) * self.rarities[np.where(known, places, -1)]
@@ -116,12 +136,8 @@ class Metric:
         coverage = np.bincount(rows, telling * known, len(ngrams)) / (np.bincount(rows, telling, len(ngrams)) + 1e-9)
         values *= known / np.sqrt(np.bincount(rows, values**2)[rows])
         values *= np.sqrt(self.ngram_share) * (1 - 2.0 * (hashes >> 31))
-        parts = (
-            values.astype(np.float32),
-            (hashes % NGRAM_WIDTH).astype(np.int32),
-            np.cumsum([0, *sizes], dtype=np.int32),
-        )
-        return sparse.csr_matrix(parts, shape=(len(ngrams), NGRAM_WIDTH)), coverage
+        columns, starts = (hashes % NGRAM_WIDTH).astype(np.int32), np.array([0, *accumulate(sizes)], np.int32)
+        return Entries(values.astype(np.float32), columns, starts), coverage
 
     @cached_property
     def _lengths(self) -> list[float]:

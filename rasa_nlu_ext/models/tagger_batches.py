@@ -73,5 +73,6 @@ class Batcher:
 def _padded(arrays: Sequence[np.ndarray]) -> np.ndarray:
     result = np.zeros((len(arrays), *map(max, zip(*(array.shape for array in arrays), strict=True))), arrays[0].dtype)
     for index, array in enumerate(arrays):
-        result[(index, *map(slice, array.shape))] = array
+        place = index, *map(slice, array.shape)
+        result[place] = array
     return result

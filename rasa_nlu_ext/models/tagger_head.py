@@ -8,13 +8,9 @@ sees the token on either side, and the layer for intents sees the mean and the m
     weights["intents"]      (2, inputs, intents) for the mean and the maximum
 """
 
-from types import ModuleType
-from typing import Any
-
 import numpy as np
 
-Array = Any  # of NumPy or of TensorFlow
-Weights = dict[str, Array]
+from rasa_nlu_ext.models.arrays import Array, Weights, library
 
 # These scales are part of the stored format. They let one learning rate suit every encoder.
 VECTOR_LENGTH = 8.0
@@ -23,28 +19,28 @@ NEIGHBOUR_SCALE = 0.5
 PART_SCALE = 0.5
 
 
-def scores(
-    weights: Weights, membership: Array, vectors: Array, features: Array, xp: ModuleType = np
-) -> tuple[Array, Array]:
+def scores(weights: Weights, membership: Array, vectors: Array, features: Array) -> tuple[Array, Array]:
     """Emissions of (batch * tokens, tags) and intent logits of (batch, intents). Padding is zero in both inputs."""
+    xp = library(vectors)
     lengths = xp.sqrt(xp.sum(vectors * vectors, axis=2, keepdims=True) + 1e-6)
     inputs = xp.concatenate([vectors * (VECTOR_LENGTH / lengths), features * FEATURE_SCALE], axis=2)
 
     near, edge = inputs * NEIGHBOUR_SCALE, xp.zeros_like(inputs[:, :1])
     before, after = xp.concatenate([edge, near[:, :-1]], axis=1), xp.concatenate([near[:, 1:], edge], axis=1)
-    parts = _linear(xp.concatenate([inputs, before, after], axis=2), weights["tags"], xp)
+    parts = _linear(xp.concatenate([inputs, before, after], axis=2), weights["tags"])
     emissions = parts @ (membership * PART_SCALE)
 
     present = features[:, :, :1]
     mean = xp.sum(inputs, axis=1) / xp.sum(present, axis=1)
     peak = xp.max(inputs + (present - 1) * 1e4, axis=1)
-    return emissions, _linear(xp.concatenate([mean, peak], axis=1), weights["intents"], xp)
+    return emissions, _linear(xp.concatenate([mean, peak], axis=1), weights["intents"])
 
 
-def transition_scores(weights: Weights, membership: np.ndarray, xp: ModuleType = np) -> Array:
-    return xp.transpose(membership * PART_SCALE) @ weights["transitions"] @ (membership * PART_SCALE)
+def transition_scores(weights: Weights, membership: np.ndarray) -> Array:
+    parts = library(weights["transitions"]).asarray(membership.T * PART_SCALE)
+    return parts @ weights["transitions"] @ (membership * PART_SCALE)
 
 
-def _linear(inputs: Array, weight: Array, xp: ModuleType) -> Array:
-    width = weight.shape[0] * weight.shape[1]
+def _linear(inputs: Array, weight: Array) -> Array:
+    xp, width = library(inputs), weight.shape[0] * weight.shape[1]
     return xp.reshape(inputs, (-1, width)) @ xp.reshape(weight, (width, weight.shape[2]))

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 
 from rasa_nlu_ext.models.tagging import Example
 
-_WARM_UP = 0.1
 _MIN_EPOCHS, _MAX_EPOCHS = 3, 40
 # The numbers below were chosen on dev sets for an encoder of this shape, and are scaled for others.
 _WIDTH, _DEPTH = 384, 6
@@ -35,11 +34,6 @@ def automatic_rate(*, width: int, depth: int) -> float:
 def piece_drop_rate(n_epochs: int) -> float:
     """The share of sub-words that is blanked. The more often an example is seen, the more it needs disguising."""
     return min(0.2, 0.014 * n_epochs)
-
-
-def rate_factor(progress: float) -> float:
-    """Up from 0 to 1 during the warm-up, and down again to 0 at the end."""
-    return max(0, min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP)))
 
 
 def epoch_examples(examples: Sequence[Example], rng: random.Random, *, for_intents: bool) -> list[Example]:

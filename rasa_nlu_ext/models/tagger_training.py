@@ -9,13 +9,12 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import tensorflow as tf
-from threadpoolctl import threadpool_limits
-from tqdm import tqdm
 
 from rasa_nlu_ext.errors import UserError
 from rasa_nlu_ext.models import crf, tagger_head
 from rasa_nlu_ext.models import tagger_schedule as schedule
 from rasa_nlu_ext.models.augmentation import Augmenter
+from rasa_nlu_ext.models.epochs import epoch_bar, rate_factor
 from rasa_nlu_ext.models.tagger import Tagger
 from rasa_nlu_ext.models.tagger_batches import Batch, Batcher
 from rasa_nlu_ext.models.tagging import Example, Tokens
@@ -27,7 +26,6 @@ _BETA_1, _BETA_2 = 0.9, 0.98
 _LABEL_SMOOTHING = 0.05
 _DROPOUT = 0.1
 _HELD_OUT_UNTIL = 0.5  # of the epochs
-_BAR = "{desc}: {percentage:3.0f}%|{bar}| epoch {n:.1f}/{total} [{elapsed}<{remaining}{postfix}]"
 
 
 class TrainingEncoder(Protocol):
@@ -90,10 +88,8 @@ def train(
     batcher = Batcher(tagger, encoder.read, batch_size=batch_size, piece_drop_rate=drop_rate, rng=rng)
     augmenter = Augmenter(early, listed, rng)
     learner, result, epochs_done = _Learner(tagger, encoder, settings), None, 0.0
-    bar = tqdm(total=n_epochs, desc="BertCRFExtractor", bar_format=_BAR, mininterval=1)
 
-    # NumPy's idle threads would spin on the cores that TensorFlow needs.
-    with threadpool_limits(1, "blas"), bar:
+    with epoch_bar("BertCRFExtractor", n_epochs) as bar:
         for epoch in range(n_epochs):
             if epoch == n_early and held_out:
                 result = learner.score(batcher.batches(held_out, noisy=False))
@@ -103,7 +99,7 @@ def train(
             batches = batcher.batches([augmenter.vary(example) for example in shown], noisy=True)
             while group := list(islice(batches, settings.gradient_accumulation_steps)):
                 share = sum(float(batch.intent_weight.sum()) for batch in group) / len(shown)
-                loss = learner.step(group, schedule.rate_factor((epochs_done + share / 2) / n_epochs))
+                loss = learner.step(group, rate_factor((epochs_done + share / 2) / n_epochs))
                 epochs_done += share
                 bar.set_postfix_str(f"loss {loss:.2f}", refresh=False)
                 bar.update(min(round(epochs_done, 3), n_epochs) - bar.n)
@@ -125,8 +121,8 @@ class _Learner:
         self._n_steps = 0
 
         n_features = tagger.weights["tags"].shape[1] - encoder.width
-        shapes = Batch([None, encoder.width], [None], [None, None], [None, n_features], [None], [], [])
-        kinds = Batch(*[tf.float32] * 4, tf.int32, tf.int32, tf.float32)
+        shapes: list[list] = [[None, encoder.width], [None], [None, None], [None, n_features], [None], [], []]
+        kinds = [*[tf.float32] * 4, tf.int32, tf.int32, tf.float32]
         signature = Batch(*(tf.TensorSpec([None, *shape], kind) for shape, kind in zip(shapes, kinds, strict=True)))
         self._gradients = tf.function(self._find_gradients, input_signature=[signature], autograph=False)
         self._update = tf.function(self._adam, autograph=False)
@@ -150,7 +146,7 @@ class _Learner:
         vectors = tf.matmul(batch.pooling, self._encoder(batch.pieces, batch.piece_mask, training))
         if training:
             vectors = tf.nn.dropout(vectors, _DROPOUT)
-        return tagger_head.scores(self.head, self._scheme.membership, vectors, batch.features, tf.experimental.numpy)
+        return tagger_head.scores(self.head, self._scheme.membership, vectors, batch.features)
 
     def _find_gradients(self, batch: Batch) -> list[tf.Tensor]:
         emissions, logits = self._scores(batch, training=True)
@@ -162,7 +158,7 @@ class _Learner:
         # Without a CRF every transition is allowed and scores 0, which makes the tokens independent.
         transitions = tf.zeros_like(self._scheme.barriers)
         if self._settings.use_crf:
-            transitions = tagger_head.transition_scores(self.head, self._scheme.membership, tf.experimental.numpy)
+            transitions = tagger_head.transition_scores(self.head, self._scheme.membership)
             transitions += self._scheme.barriers
         entity_loss = _crf_loss(emissions, transitions, batch.tags, tf.reduce_sum(batch.features[:, :, 0], axis=1))
         loss = self._settings.intent_loss_weight * intent_loss + self._settings.entity_loss_weight * entity_loss

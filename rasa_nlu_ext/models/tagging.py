@@ -63,7 +63,8 @@ class TagScheme:
         self._begin = {label: 2 * index + 1 for index, label in enumerate(self.labels)}
         parts_of = [["outside"], *(_parts(label, place) for label in self.labels for place in "BI")]
         self.parts = sorted({part for parts in parts_of for part in parts})
-        self.membership = np.float32([[part in parts for parts in parts_of] for part in self.parts])  # (parts, tags)
+        # (parts, tags)
+        self.membership = np.array([[part in parts for parts in parts_of] for part in self.parts], np.float32)
 
         tags = np.arange(len(parts_of))
         continues, label_of = (tags > 0) & (tags % 2 == 0), (tags - 1) // 2

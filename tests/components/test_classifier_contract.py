@@ -87,6 +87,11 @@ def test_odd_messages_get_an_answer(bot, text):
     assert 0 <= confidence <= 1
 
 
+def test_emoji_that_the_encoder_cannot_read_stay_apart(pipeline, project):
+    bot = project.train(pipeline(), {"affirm": ["yes", "sure", "🦄"], "deny": ["no", "never", "🦖"]})
+    assert [bot.intent(text)[0] for text in "🦄🦖"] == ["affirm", "deny"]
+
+
 @pytest.mark.parametrize("text", ["", "  \n"])
 def test_a_blank_message_has_no_intent(bot, text):
     assert bot.intent(text) == (None, 0)

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from rasa_nlu_ext.models import tagger_schedule as schedule
 from rasa_nlu_ext.models.augmentation import Augmenter
 from rasa_nlu_ext.models.crf import UNKNOWN
+from rasa_nlu_ext.models.epochs import rate_factor
 from rasa_nlu_ext.models.lexicon import Lexicon, phrase_key
 from rasa_nlu_ext.models.tagger import Tagger
 from rasa_nlu_ext.models.tagging import Example, Label, Span, TagScheme, without_loose_ends
@@ -102,9 +103,7 @@ def test_schedule_gives_small_data_more_epochs_and_large_data_more_work():
     epochs = np.array([schedule.automatic_epochs(size, width=384) for size in sizes])
     assert (np.diff(epochs) < 0).all()
     assert (np.diff(epochs * sizes) > 0).all()
-    assert [schedule.rate_factor(progress) for progress in (0, 0.05, 0.1, 0.55, 1)] == pytest.approx(
-        [0, 0.5, 1, 0.5, 0]
-    )
+    assert [rate_factor(progress) for progress in (0, 0.05, 0.1, 0.55, 1)] == pytest.approx([0, 0.5, 1, 0.5, 0])
 
 
 def test_examples_without_entities_are_sampled_unless_intents_are_wanted():

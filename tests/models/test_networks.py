@@ -5,7 +5,6 @@ import pytest
 import tensorflow as tf
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import sparse
 from scipy.special import softmax
 
 from rasa_nlu_ext.errors import UserError
@@ -14,7 +13,8 @@ from rasa_nlu_ext.models.capsule_task import CapsuleTask, capsule_scorer
 from rasa_nlu_ext.models.capsules import CapsuleSettings
 from rasa_nlu_ext.models.induction import InductionSettings, InductionTask, induction_scorer
 from rasa_nlu_ext.models.labels import membership
-from rasa_nlu_ext.models.metric import NGRAM_WIDTH, Points, unit_rows
+from rasa_nlu_ext.models.lstm import bilstm
+from rasa_nlu_ext.models.metric import NGRAM_WIDTH, Entries, Points, unit_rows
 from rasa_nlu_ext.models.multi_intent import label_parts, label_scores
 
 
@@ -31,18 +31,20 @@ def test_margin_loss_by_hand():
 
 
 @pytest.mark.parametrize("options", [{}, {"use_bilstm": False}, {"use_capsules": False}])
-def test_padding_has_no_effect(options):
+def test_training_and_use_agree_and_padding_has_no_effect(options):
     random, settings = np.random.default_rng(0), CapsuleSettings(**options)
     tokens, sentences = (random.normal(size=shape).astype(np.float32) for shape in [(4, 9, 6), (4, 5)])
     weights = capsules.initial_weights(settings, tokens[0], unit_rows(sentences[:3]), random)
     weights["votes"] *= 30
     counts = np.array([9, 4, 1, 0], np.int32)  # what lies past them is noise, not zeros
 
-    def lengths(rows, width):
+    def lengths(rows, width, kind=np.asarray):
         whole = sentences[rows] / 5, np.zeros((4, NGRAM_WIDTH), np.float32)[rows]
-        return capsules.capsule_lengths(settings, weights, tokens[rows, :width], counts[rows], *whole)
+        inputs = map(kind, [tokens[rows, :width], counts[rows], *whole])
+        return capsules.capsule_lengths(settings, {name: kind(x) for name, x in weights.items()}, *inputs)
 
-    together = lengths(slice(None), 9).numpy()
+    together = lengths(slice(None), 9)
+    np.testing.assert_allclose(lengths(slice(None), 9, tf.constant), together, atol=1e-5)
     for row, count in enumerate(counts):
         np.testing.assert_allclose(lengths([row], max(count, 1))[0], together[row], atol=1e-5)
     tokens[1, 3] += 1
@@ -56,11 +58,18 @@ def test_only_the_bilstm_learns_word_order(options, learns):
     random, labels = np.random.default_rng(0), np.arange(200) % 2
     words = random.normal(size=(12, 8)).astype(np.float32)
     tokens = [words[[random.integers(2, 12), label, 1 - label, random.integers(2, 12)]] for label in labels]
-    blank = Points(np.zeros((200, 3), np.float32), sparse.csr_matrix((200, NGRAM_WIDTH), dtype=np.float32), labels)
+    blank = Points(np.zeros((200, 3), np.float32), Entries(np.zeros(0, np.float32), [], np.zeros(201)), labels)
     settings = CapsuleSettings(epochs=12, learning_rate=0.01, **options)
     weights = train(CapsuleTask(settings, tokens, blank, labels, np.eye(2, dtype=np.float32)), settings)
     accuracy = np.mean(capsule_scorer(settings, weights)(tokens, blank).argmax(axis=1) == labels)
     assert accuracy > 0.95 if learns else accuracy < 0.7
+
+
+def test_the_lstm_in_use_is_tensorflows_even_where_cells_fill_up():
+    random = np.random.default_rng(0)
+    kernels, biases, inputs = (random.normal(size=x).astype(np.float32) for x in [(2, 9, 12), (2, 12), (2, 30, 6)])
+    arguments = kernels, 3 + biases, inputs, np.array([30, 30], np.int32)
+    np.testing.assert_allclose(bilstm(*arguments), bilstm(*map(tf.constant, arguments)), atol=1e-5)
 
 
 def test_a_pair_wins_only_where_both_its_intents_are_present():

@@ -22,7 +22,10 @@ PIPELINES = {
     "capsule-1": [*FEATURES, ours("CapsuleClassifier")],
     "induction-1": [*FEATURES, ours("InductionClassifier")],
     "selector-1": [*FEATURES, ours("RetrievalSelector")],
-    "corpus-1": [ours("Tokenizer"), ours("RetrievalSelector", model="encoder", corpus="chat.jsonl", corpus_intent="greet")],
+    "corpus-1": [
+        ours("Tokenizer"),
+        ours("RetrievalSelector", model="encoder", corpus="chat.jsonl", corpus_intent="greet"),
+    ],
 }
 DATA = """version: "3.1"
 nlu:
