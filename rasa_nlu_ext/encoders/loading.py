@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from rasa_nlu_ext.cpus import keep_to_usable_cpus
 from rasa_nlu_ext.encoders.encoder import Encoder
 from rasa_nlu_ext.encoders.graph_cache import compiled_encoder
 from rasa_nlu_ext.encoders.runtime import FILE_NAME, OnnxEncoder
@@ -13,6 +14,7 @@ from rasa_nlu_ext.files import file_digest
 
 
 def open_encoder(model: str, precision: str = "int8") -> Encoder:
+    keep_to_usable_cpus()
     if names_class(model):
         return UserEncoder(model)
     if folder := saved_model_folder(model):
