@@ -1,10 +1,11 @@
 """How many threads native libraries may use."""
 
 import os
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import LibController, ThreadpoolController
 
 _THREAD_COUNTS = ("OMP_NUM_THREADS", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS")
 
@@ -30,11 +31,20 @@ def keep_to_usable_cpus() -> None:
         os.environ.setdefault(name, str(usable_cpus()))
 
 
-def one_blas_thread() -> AbstractContextManager:
-    """For one message's small products, after which further threads would spin on the cores of other workers."""
-    return _blas().limit(limits=1)
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """For small products, after which further threads would spin on cores that other workers or TensorFlow need."""
+    # threadpoolctl's own limiter gathers so much about each library that it would show in the time of a parse.
+    counts = [(library, library.num_threads) for library in _blas_libraries()]
+    for library, _ in counts:
+        library.set_num_threads(1)
+    try:
+        yield
+    finally:
+        for library, count in counts:
+            library.set_num_threads(count)
 
 
 @cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")  # finding the libraries takes milliseconds
+def _blas_libraries() -> list[LibController]:
+    return ThreadpoolController().select(user_api="blas").lib_controllers

@@ -19,6 +19,7 @@ from rasa.shared.nlu.training_data.training_data import TrainingData
 
 import rasa_nlu_ext
 from rasa_nlu_ext.components.storage import damaged, read_manifest, write_manifest
+from rasa_nlu_ext.cpus import keep_to_usable_cpus
 from rasa_nlu_ext.errors import UserError
 from rasa_nlu_ext.options import FINETUNING_KEY, parse_options
 
@@ -61,6 +62,7 @@ class TrainableComponent(Generic[Options], GraphComponent):
     def __init__(
         self, options: Options, model_storage: ModelStorage, resource: Resource, execution_context: ExecutionContext
     ) -> None:
+        keep_to_usable_cpus()
         self.options = options
         self.execution_context = execution_context
         self._model_storage = model_storage

@@ -23,6 +23,7 @@ from rasa_nlu_ext.components.intents import ranking, set_intent
 from rasa_nlu_ext.components.model_source import model_source
 from rasa_nlu_ext.components.storage import load_arrays, save_arrays
 from rasa_nlu_ext.components.unused_data import declare_use
+from rasa_nlu_ext.cpus import one_blas_thread
 from rasa_nlu_ext.encoders.checkpoint import Affine, read_checkpoint
 from rasa_nlu_ext.encoders.encoder import Encoder
 from rasa_nlu_ext.encoders.loading import load_encoder, open_encoder
@@ -130,7 +131,8 @@ class BertCRFExtractor(TrainableComponent[ExtractorOptions], IntentClassifier, E
             if self.options.intent_classification:
                 set_intent(message, [])
             if self._tagger:
-                self._annotate(message, self._tagger)
+                with one_blas_thread():
+                    self._annotate(message, self._tagger)
         return messages
 
     def _annotate(self, message: Message, tagger: Tagger) -> None:

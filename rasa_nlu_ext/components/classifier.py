@@ -16,6 +16,7 @@ from rasa.shared.nlu.training_data.training_data import TrainingData
 from rasa_nlu_ext.components.base import State, TrainableComponent
 from rasa_nlu_ext.components.intents import ranking, set_intent
 from rasa_nlu_ext.components.labelled import Labelled, has_text, labelled
+from rasa_nlu_ext.cpus import one_blas_thread
 from rasa_nlu_ext.options import bounded
 
 logger = logging.getLogger(__name__)
@@ -65,7 +66,9 @@ class DenseClassifier(TrainableComponent[Options], IntentClassifier):
     def process(self, messages: list[Message]) -> list[Message]:
         for message in messages:
             if self.intents and has_text(message):
-                set_intent(message, ranking(self.intents, self.confidences(message), self.options.ranking_length))
+                with one_blas_thread():
+                    confidences = self.confidences(message)
+                set_intent(message, ranking(self.intents, confidences, self.options.ranking_length))
             else:
                 set_intent(message, [])
         return messages

@@ -17,6 +17,7 @@ from rasa_nlu_ext.components.classifier import ClassifierOptions
 from rasa_nlu_ext.components.conversation import conversation_so_far, set_reply_slot
 from rasa_nlu_ext.components.labelled import has_text, labelled, message_inputs
 from rasa_nlu_ext.components.unused_data import declare_use
+from rasa_nlu_ext.cpus import one_blas_thread
 from rasa_nlu_ext.data.corpus_files import checked_corpus_path, read_corpus
 from rasa_nlu_ext.data.wording import did_you_mean
 from rasa_nlu_ext.encoders.source import weights_identity
@@ -104,9 +105,11 @@ class RetrievalSelector(TrainableComponent[SelectorOptions]):
             intent = (message.get(INTENT) or {}).get("name")
             confidences = []
             if self._answers:
-                confidences += self._select_answers(self._answers, message, intent)
+                with one_blas_thread():
+                    confidences += self._select_answers(self._answers, message, intent)
             if self._chatbot:
-                confidences += self._reply(self._chatbot, message, intent, tracker)
+                with one_blas_thread():
+                    confidences += self._reply(self._chatbot, message, intent, tracker)
             if confidences:
                 _limit_confidence(message, max(confidences))
         return messages

@@ -9,8 +9,8 @@ from rasa.nlu.tokenizers import tokenizer as rasa_tokenizer
 from rasa.shared.nlu.training_data.message import Message
 
 from rasa_nlu_ext.components.base import checked_options, code_digest
+from rasa_nlu_ext.encoders.token_windows import readable_part
 from rasa_nlu_ext.errors import UserError
-from rasa_nlu_ext.text import word_spans
 
 
 @dataclass(frozen=True)
@@ -47,5 +47,5 @@ class Tokenizer(rasa_tokenizer.Tokenizer):
     def tokenize(self, message: Message, attribute: str) -> list[rasa_tokenizer.Token]:
         text = message.get(attribute)
         # Rasa's components expect at least one token, even for blank text.
-        spans = word_spans(text) or [(0, len(text))]
+        spans = readable_part(text)[1] or [(0, len(text))]
         return self._apply_token_pattern([rasa_tokenizer.Token(text[start:end], start) for start, end in spans])

@@ -11,6 +11,7 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
+from rasa_nlu_ext.cpus import usable_cpus
 from rasa_nlu_ext.encoders.encoder import Encoding
 from rasa_nlu_ext.text import without_surrogates
 
@@ -72,7 +73,7 @@ class Session:
         if len(jobs) < _MIN_PARALLEL:
             results = map(self._run_window, jobs)
         else:
-            with ThreadPoolExecutor(_usable_cpus()) as pool:
+            with ThreadPoolExecutor(usable_cpus()) as pool:
                 results = pool.map(self._run_window, jobs)  # type: ignore[assignment]
         return [_join([next(results) for _ in plan]) for plan in plans]
 
@@ -92,13 +93,6 @@ def _join(parts: list[Vectors]) -> Vectors:
     # Averaging shortens a vector; give it the length that the encoder's own have.
     mean *= np.linalg.norm(sentences, axis=1).mean() / np.linalg.norm(mean)
     return Vectors(mean, np.vstack(pieces), shares @ inners)
-
-
-@cache
-def _usable_cpus() -> int:
-    from joblib import cpu_count  # unlike os.cpu_count, it honours affinity and a container's quota
-
-    return cpu_count()
 
 
 @cache
