@@ -65,9 +65,13 @@ class Session:
         self.tokenizer = Tokenizer.from_str(properties["tokenizer"])
         self.window_size = int(properties["longest"]) - 2
         self._first, self._last = self.tokenizer.encode("").ids
+        self._latest: tuple[list[list[int]], list[Vectors]] = [], []
 
     def run(self, texts: Sequence[list[int]]) -> list[Vectors]:
         """The vectors of each list of piece ids, given without special tokens."""
+        latest_texts, latest_vectors = self._latest
+        if texts == latest_texts:  # a later component is reading the same message
+            return latest_vectors
         plans = [windows(len(ids), self.window_size) for ids in texts]
         jobs = [(ids[read], keep) for ids, plan in zip(texts, plans, strict=True) for read, keep in plan]
         if len(jobs) < _MIN_PARALLEL:
@@ -75,7 +79,10 @@ class Session:
         else:
             with ThreadPoolExecutor(usable_cpus()) as pool:
                 results = pool.map(self._run_window, jobs)  # type: ignore[assignment]
-        return [_join([next(results) for _ in plan]) for plan in plans]
+        vectors = [_join([next(results) for _ in plan]) for plan in plans]
+        if len(texts) == 1:
+            self._latest = list(texts), vectors
+        return vectors
 
     def _run_window(self, job: tuple[list[int], slice]) -> Vectors:
         ids, keep = job
