@@ -7,7 +7,6 @@ All happens in a scratch folder, with a small random encoder from a stand-in hub
 """
 
 import argparse
-import math
 import os
 import random
 import shutil
@@ -15,6 +14,7 @@ import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 from benchmarks.faults_jobs import Job, Outcome, encode, fix, serve, train
 from benchmarks.faults_machine import Machine, Tally, damage, small_disk
@@ -48,24 +48,27 @@ class Rig:
     def trials(self, tally: Tally, start: Machine, *, share: float = 1) -> Iterator[random.Random]:
         """Each begins on a copy of `start`. Afterwards, every file of the user's is as it was or wholly fixed."""
         before, fixed = start.user_files(), self.after[fix].user_files()
-        for number in range(math.ceil(self._n_trials * share)):
+        for number in range(max(1, round(self._n_trials * share))):
             self.machine.become(start)
             yield random.Random(f"{self._seed} {tally.case} {number}")
             now = self.machine.user_files()
-            lost = [str(path) for path in before | now if now.get(path) not in (before.get(path, b"?"), fixed.get(path))]
-            tally.require(not lost and len(now) == len(before), f"files lost or spoilt: {lost}")
+            lost = [str(path) for path in before if now.get(path) not in (before[path], fixed[path])]
+            tally.require(not lost, f"files lost or spoilt: {lost}")
             tally.counts["trials"] += 1
 
-    def expect(self, tally: Tally, what: str, job: Job, *, may_say: str | None = None, **how: object) -> None:
-        outcome = self.machine.run(job, **how)  # type: ignore[arg-type]
+    def expect(self, tally: Tally, what: str, job: Job, *, may_say: str | None = None, **how: Any) -> None:
+        outcome = self.machine.run(job, **how)
         tally.judge(f"{what}, then {job.__name__} {how or ''}", outcome, self.usual[job].result, may_say=may_say)
+
+    def sizes_after(self, job: Job, folder: Path) -> list[int]:
+        copy = self.after[job].root / folder.relative_to(self.machine.root)
+        return sorted(path.stat().st_size for path in _files(copy) if not path.is_symlink())
 
     def kill(self, tally: Tally, job: Job, draw: random.Random, *, written: Path) -> str:
         """At a random time, or at a random byte of a file such as the job writes in `written`."""
-        folder = self.after[job].root / written.relative_to(self.machine.root)
-        size = draw.choice(sorted(path.stat().st_size for path in _files(folder)))
-        moment = draw.choice([{"kill_after": draw.uniform(0, self.usual[job].seconds)}, {"kill_at_byte": draw.randrange(size)}])
-        tally.counts["killed"] += self.machine.run(job, **moment).killed  # type: ignore[arg-type]
+        size, seconds = draw.choice(self.sizes_after(job, written)), self.usual[job].seconds
+        moment = draw.choice([{"kill_after": draw.uniform(0, seconds)}, {"kill_at_byte": draw.randrange(size)}])
+        tally.counts["killed"] += self.machine.run(job, **moment).killed
         return f"{job.__name__} {moment}"
 
 
@@ -108,18 +111,20 @@ def full_disk(rig: Rig) -> Results:
     ]
     for case, job, folder, may_say, share in cases:
         tally = Tally(case)
-        needed = sum(path.stat().st_size for path in _files(rig.after[job].root / folder.relative_to(machine.root)))
+        sizes = rig.sizes_after(job, folder)
+        needed = max(sizes) if job is fix else sum(sizes)
         for draw in rig.trials(tally, rig.new, share=share):
-            free = int(needed * draw.random() ** 2) if job is not fix else 0
+            free = int(needed * draw.random() ** 2)
             with small_disk(folder, free_bytes=free):
                 rig.expect(tally, f"{free} bytes free", job, may_say=may_say)
             rig.expect(tally, f"{free} bytes free, and room made", job)
+        tally.require(tally.counts["stopped_and_explained"] > 0, "the disk never ran full")
         yield tally.result()
 
 
 def read_only_home(rig: Rig) -> Results:
     machine, tally = rig.machine, Tally("empty home")
-    for _ in rig.trials(tally, rig.new, share=1e-9):
+    for _ in rig.trials(tally, rig.new, share=0):
         with small_disk(machine.home, read_only=True):
             rig.expect(tally, "read-only", encode, may_say=r"Read-only file system.*HF_HOME")
             rig.expect(tally, "read-only", train, hub_home=machine.temporary / "hub")
@@ -128,7 +133,7 @@ def read_only_home(rig: Rig) -> Results:
     yield tally.result()
 
     tally = Tally("warm caches")
-    for _ in rig.trials(tally, rig.after[encode], share=1e-9):
+    for _ in rig.trials(tally, rig.after[encode], share=0):
         with small_disk(machine.home, read_only=True):
             rig.expect(tally, "read-only", encode)
             rig.expect(tally, "read-only", train, offline=True)

@@ -106,6 +106,7 @@ def _run_here(
     tempfile.tempdir = variables["TMPDIR"]  # left to itself, it would pass over a full one
     for stream in (sys.stdout, sys.stderr):
         os.dup2(output.fileno(), stream.fileno())
+    sys.stdout = os.fdopen(1, "w", closefd=False)  # the old one may take itself for a file
     sys.dont_write_bytecode = True
     signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -115,5 +116,5 @@ def _run_here(
     except Exception:
         traceback.print_exc()
         sys.exit(1)
-    with open(results.fileno(), "w", closefd=False) as file:
+    with os.fdopen(results.fileno(), "w", closefd=False) as file:
         file.write(result)

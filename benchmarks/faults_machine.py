@@ -39,7 +39,7 @@ class Machine:
             step |= options.get(step["name"].removeprefix("rasa_nlu_ext."), {})
         (self.bot / "config.yml").write_text(yaml.safe_dump(config))
         for number in range(20):
-            lines = "".join(f"    - line {number} {line}\n" for line in [0, *range(20 + 10 * number)])
+            lines = "".join(f"    - line {number} {line}\n" for line in [0, *range(20 + 40 * number)])
             text = f'version: "3.1"\nnlu:\n- intent: intent_{number}\n  examples: |\n{lines}'
             (self.bot / "untidy" / f"{number}.yml").write_text(text)
 
@@ -69,8 +69,10 @@ def small_disk(folder: Path, *, free_bytes: int = 2**26, read_only: bool = False
     shutil.copytree(folder, spare, symlinks=True)
     subprocess.run(["mount", "-t", "tmpfs", "small", folder], check=True)
     try:
-        _move_contents(spare, folder)
-        options = f"remount,size={shutil.disk_usage(folder).used + max(free_bytes, 1)},{'ro' if read_only else 'rw'}"
+        shutil.copytree(spare, folder, symlinks=True, dirs_exist_ok=True)
+        shutil.rmtree(spare)
+        size = max(shutil.disk_usage(folder).used + free_bytes, 1)  # 0 would mean no limit
+        options = f"remount,size={size},{'ro' if read_only else 'rw'}"
         subprocess.run(["mount", "-o", options, folder], check=True)
         yield
         shutil.copytree(folder, spare, symlinks=True)
@@ -78,11 +80,6 @@ def small_disk(folder: Path, *, free_bytes: int = 2**26, read_only: bool = False
         subprocess.run(["umount", folder], check=True)
     shutil.rmtree(folder)
     spare.rename(folder)
-
-
-def _move_contents(source: Path, target: Path) -> None:
-    shutil.copytree(source, target, symlinks=True, dirs_exist_ok=True)
-    shutil.rmtree(source)
 
 
 def damage(path: Path, draw: random.Random) -> str:

@@ -77,7 +77,9 @@ def _measure(bot: Path) -> Results:
         for name, command in _COMMANDS.items():
             with tempfile.TemporaryDirectory() as cache, Path(scratch, "log").open("w") as log:
                 variables = os.environ | {"XDG_CACHE_HOME": cache}
-                process = subprocess.Popen([sys.executable, *command], cwd=scratch, env=variables, stdout=log, stderr=log)
+                process = subprocess.Popen(
+                    [sys.executable, *command], cwd=scratch, env=variables, stdout=log, stderr=log
+                )
                 samples = list(_thread_states(process))
             if process.returncode > (name == "validate"):  # its 1 means findings
                 sys.exit(Path(log.name).read_text())

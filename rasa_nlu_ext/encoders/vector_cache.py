@@ -21,6 +21,8 @@ logger = logging.getLogger(__name__)
 MAX_BYTES = 2**30
 _CHUNK = 500
 _HEADER = struct.Struct("<IIII")  # sentence width, inner width, pieces, piece width
+# Any other error from SQLite means damage. Before Python 3.11 its errors have no code.
+_NO_DAMAGE = ("database is locked", "database or disk is full", "attempt to write", "unable to open", "disk I/O error")
 
 
 def cached_encodings(encoder: Encoder, texts: Sequence[str], *, with_pieces: bool) -> Iterator[Encoding]:
@@ -115,11 +117,10 @@ class _Store:
     def _giving_up_on_failure(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, TypeError, sqlite3.Error) as error:
+        except (OSError, TypeError, ValueError, sqlite3.Error) as error:
             logger.warning(f"Going on without the vector cache in {self._path}: {error}.")
             self.close()
-            # Locked, full and read-only are OperationalErrors; anything else from SQLite means damage.
-            if not isinstance(error, OSError | sqlite3.OperationalError):
+            if not isinstance(error, OSError) and not str(error).startswith(_NO_DAMAGE):
                 with suppress(OSError):
                     self._path.unlink()
 

@@ -2,6 +2,7 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pytest
 
 from rasa_nlu_ext.encoders import graph_cache, vector_cache
 from rasa_nlu_ext.encoders.loading import open_encoder
@@ -55,13 +56,26 @@ def test_an_altered_vector_is_encoded_again(tiny_model, empty_cache):
     assert np.array_equal(encoder.vectors(["one"]), wanted)
 
 
-def test_a_ruined_database_is_replaced(tiny_model, empty_cache):
+@pytest.mark.parametrize(("old", "new"), [(b"SQLite", b"ruined"), (b"checksum", b"checksun")])
+def test_a_ruined_database_is_replaced(tiny_model, empty_cache, old, new):
     encoder = Counting(tiny_model)
     wanted = encoder.vectors(["one"])
-    (empty_cache / "vectors-1.sqlite").write_bytes(b"ruined" * 1000)
+    path = empty_cache / "vectors-1.sqlite"
+    path.write_bytes(path.read_bytes().replace(old, new))
     for _ in range(3):
         assert np.array_equal(encoder.vectors(["one"]), wanted)
     assert len(encoder.seen) == 3  # at first, with no cache, and into the new one
+
+
+def test_a_locked_database_is_kept(tiny_model, empty_cache, monkeypatch):
+    encoder, connect = Counting(tiny_model), sqlite3.connect
+    encoder.vectors(["one"])
+    monkeypatch.setattr(sqlite3, "connect", lambda path, timeout: connect(path, timeout=0))
+    with connect(empty_cache / "vectors-1.sqlite") as other_run:
+        other_run.execute("BEGIN EXCLUSIVE")
+        encoder.vectors(["one"])
+    encoder.vectors(["one"])
+    assert encoder.seen == ["one", "one"]
 
 
 def test_concurrent_runs_agree(tiny_model, empty_cache, caplog):
