@@ -215,10 +215,12 @@ def main() -> None:
     for name in [name for name in os.environ if name.startswith(("HF_", "HUGGING", "RASA_"))]:
         del os.environ[name]  # they could lead to the user's own caches
     os.environ.update(RASA_TELEMETRY_ENABLED="false", TF_CPP_MIN_LOG_LEVEL="3")
-    with tempfile.TemporaryDirectory() as scratch:
-        with hub_serving(make_sentence_model(Path(scratch, "model")), slowness=0.1) as hub:
-            rig = Rig(Path(scratch), hub.url, n_trials=arguments.trials, seed=arguments.seed)
-            run_checks(CHECKS, arguments.only, rig)
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        hub_serving(make_sentence_model(Path(scratch, "model")), slowness=0.1) as hub,
+    ):
+        rig = Rig(Path(scratch), hub.url, n_trials=arguments.trials, seed=arguments.seed)
+        run_checks(CHECKS, arguments.only, rig)
 
 
 if __name__ == "__main__":
