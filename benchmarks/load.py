@@ -116,6 +116,17 @@ def replacements(bench: Bench) -> Results:
     }
 
 
+def damaged_replacement(bench: Bench) -> Results:
+    with serving(bench.archive()) as server, tempfile.TemporaryDirectory() as scratch:
+        wanted, unpacked = _bodies(server.parse(bench.texts[:50])), Path(scratch, "unpacked")
+        shutil.unpack_archive(bench.archive(), unpacked)
+        arrays = next(unpacked.glob("components/*LVQ*/arrays.safetensors"))
+        arrays.write_bytes(arrays.read_bytes()[:-4000] + bytes(4000))
+        status = server.replace_model(Path(shutil.make_archive(f"{scratch}/altered", "gztar", unpacked))).status
+        unharmed = _bodies(server.parse(bench.texts[:50])) == wanted
+    yield {"status": status, "old_model_kept": unharmed, "ok": status == 400 and unharmed}
+
+
 def long_messages(bench: Bench) -> Results:
     kinds = {"words": " ".join(bench.texts), "one word": "a", "signs": "!", "Chinese": "打开设置", "emoji": "👍🏽"}
     kinds |= {"marks": "\u0301", "spaces": " "}
@@ -223,7 +234,7 @@ def _count_agreeing_forks(archive: Path, texts: list[str]) -> int:
     return sum(process.exitcode == 0 for process in forks)
 
 
-CHECKS = [throughput, workers, fork, replacements, long_messages, distinct_messages]
+CHECKS = [throughput, workers, fork, replacements, damaged_replacement, long_messages, distinct_messages]
 
 
 def main() -> None:
