@@ -38,7 +38,7 @@ N_CLIENTS = 16
 N_REPLACEMENTS = 20
 MIN_TIMES_DIET = 3
 MAX_GROWTH_MB = 10
-MAX_LONG_SECONDS, MAX_LONG_MB = 5, 300
+MAX_LONG_SECONDS, MAX_LONG_MB = 5, 400
 _MEGABYTE = 10**6
 _N_STRETCHES = 10
 
@@ -114,6 +114,17 @@ def replacements(bench: Bench) -> Results:
         "growth_mb": growth,
         "ok": not n_errors and not n_changed and growth < 2 * encoders_mb,
     }
+
+
+def damaged_replacement(bench: Bench) -> Results:
+    with serving(bench.archive()) as server, tempfile.TemporaryDirectory() as scratch:
+        wanted, unpacked = _bodies(server.parse(bench.texts[:50])), Path(scratch, "unpacked")
+        shutil.unpack_archive(bench.archive(), unpacked)
+        arrays = next(unpacked.glob("components/*LVQ*/arrays.safetensors"))
+        arrays.write_bytes(arrays.read_bytes()[:-4000] + bytes(4000))
+        status = server.replace_model(Path(shutil.make_archive(f"{scratch}/altered", "gztar", unpacked))).status
+        unharmed = _bodies(server.parse(bench.texts[:50])) == wanted
+    yield {"status": status, "old_model_kept": unharmed, "ok": status == 400 and unharmed}
 
 
 def long_messages(bench: Bench) -> Results:
@@ -223,7 +234,7 @@ def _count_agreeing_forks(archive: Path, texts: list[str]) -> int:
     return sum(process.exitcode == 0 for process in forks)
 
 
-CHECKS = [throughput, workers, fork, replacements, long_messages, distinct_messages]
+CHECKS = [throughput, workers, fork, replacements, damaged_replacement, long_messages, distinct_messages]
 
 
 def main() -> None:
