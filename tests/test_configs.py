@@ -17,17 +17,18 @@ CHINESE = {
 @pytest.mark.parametrize("path", sorted((ROOT / "configs").glob("*.yml")), ids=lambda path: path.stem)
 def test_a_shipped_config_trains(path, project, tiny_model, tmp_path):
     config = yaml.safe_load(path.read_bytes())
-    (step,) = (step for step in config["pipeline"] if step["name"].endswith(("Featurizer", "Extractor")))
-    if step.get("model", "").startswith("https://tfhub.dev/"):
-        step["model"] = str(make_saved_model(tmp_path / "use"))
-    else:
-        stand_ins = {"nghuyong/ernie-3.0-base-zh": "ernie-task", "hfl/chinese-roberta-wwm-ext": "roberta-wwm"}
-        step["model"] = str(PYTORCH / stand_ins[step["model"]]) if "model" in step else tiny_model
+    stand_ins = {"nghuyong/ernie-3.0-base-zh": "ernie-task", "hfl/chinese-roberta-wwm-ext": "roberta-wwm"}
+    steps = [step for step in config["pipeline"] if step["name"].endswith(("Featurizer", "Extractor"))]
+    for step in steps:
+        if step.get("model", "").startswith("https://tfhub.dev/"):
+            step["model"] = str(make_saved_model(tmp_path / "use"))
+        else:
+            step["model"] = str(PYTORCH / stand_ins[step["model"]]) if step.get("model") in stand_ins else tiny_model
     chinese = config["language"] == "zh"
     bot = project.train(config["pipeline"], CHINESE if chinese else ENGLISH, language=config["language"])
     parsed = bot.parse("订两张去成都的票" if chinese else "pay my bill")
     assert parsed["intent"]["name"] == ("book" if chinese else "pay")
-    assert [entity["value"] for entity in parsed["entities"]] == ["成都"] * step["name"].endswith("Extractor")
+    assert [entity["value"] for entity in parsed["entities"]] == ["成都"] * steps[0]["name"].endswith("Extractor")
 
 
 def test_the_extractor_fine_tunes_ernie(project):

@@ -18,7 +18,7 @@ from rasa_nlu_ext.models.multi_intent import label_scores
 MAX_TOKENS = 128
 _POOL_BATCHES = 8  # examples are sorted by length within this many batches, so that there is little padding
 _SAMPLE_SIZE = 500
-_EPOCHS_TIMES_ROOT_OF_EXAMPLES, _MIN_EPOCHS, _MAX_EPOCHS = 500, 4, 60
+_EPOCHS_TIMES_ROOT_OF_EXAMPLES, _MIN_EPOCHS, _MAX_EPOCHS = 500, 10, 60
 
 Scorer = Callable[[Sequence[np.ndarray], Points], np.ndarray]
 

@@ -1,6 +1,6 @@
 """The LVQ classifier: a few prototypes a class, and a linear read-out over the similarities to them.
 
-    score(x) = exp(gamma * (cos(x, prototypes) - 1)) @ readout
+    score(x) = exp(kernel_scale * (cos(x, prototypes) - 1)) @ readout
 
 The read-out is kernel ridge regression on one-hot labels with the prototypes as its landmarks (Nystrom's method), so
 it has a closed form that is linear in the number of examples. No example takes part in a prediction.
@@ -39,6 +39,7 @@ class LVQSettings:
     learning_rate: float = bounded(0.3, 0.0001, 1)
     prototypes_per_intent: int | None = bounded(None, 1, 1000)
     ngram_share: float | None = bounded(None, 0, 0.9)
+    kernel_scale: float | None = bounded(None, 0.1, 20)
     regularization: float = bounded(0.025, 0.001, 100)
     drop_wrong_labels: bool = True
     random_seed: int = bounded(0, 0)
@@ -50,6 +51,7 @@ class LVQ:
     prototypes: np.ndarray  # (width, prototypes): unit columns, sorted by class
     classes: np.ndarray  # (prototypes,)
     readout: np.ndarray  # (prototypes, classes)
+    kernel_scale: float
     sharpness: float = _TYPICAL_SHARPNESS
 
     def similarities(self, inputs: Inputs) -> np.ndarray:
@@ -57,7 +59,7 @@ class LVQ:
         return self.metric.points(inputs).dot(self.prototypes)
 
     def read_out(self, similarities: np.ndarray) -> np.ndarray:
-        return _kernel(similarities, self.readout.shape[1]) @ self.readout
+        return _kernel(similarities, self.kernel_scale) @ self.readout
 
     def scores(self, inputs: Inputs) -> np.ndarray:
         return self.scores_and_ceilings(inputs)[0]
@@ -86,12 +88,14 @@ class LVQ:
 
     def arrays(self) -> dict[str, np.ndarray]:
         own = {"prototypes": self.prototypes.astype(np.float16), "classes": self.classes, "readout": self.readout}
-        return self.metric.arrays() | own | {"sharpness": np.array([self.sharpness])}
+        numbers = {"kernel_scale": np.array([self.kernel_scale]), "sharpness": np.array([self.sharpness])}
+        return self.metric.arrays() | own | numbers
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, np.ndarray]) -> "LVQ":
         metric, prototypes = Metric.from_arrays(arrays), arrays["prototypes"].astype(np.float32)
-        return cls(metric, prototypes, arrays["classes"], arrays["readout"], arrays["sharpness"].item())
+        numbers = arrays["kernel_scale"].item(), arrays["sharpness"].item()
+        return cls(metric, prototypes, arrays["classes"], arrays["readout"], *numbers)
 
 
 def train_lvq(
@@ -150,8 +154,9 @@ def _fit(
         learning_rate=settings.learning_rate,
         random=random,
     )
-    readout = _solve_readout(prototypes, points, labels, _example_weights(labels), settings.regularization)
-    return LVQ(metric, prototypes, classes, readout)
+    scale = _kernel_scale(settings, labels)
+    readout = _solve_readout(prototypes, points, labels, _example_weights(labels), scale, settings.regularization)
+    return LVQ(metric, prototypes, classes, readout, scale)
 
 
 def _ngram_share(settings: LVQSettings, labels: np.ndarray) -> float:
@@ -167,10 +172,13 @@ def _prototype_counts(sizes: np.ndarray, wanted: int | None) -> np.ndarray:
     return np.maximum(counts, 1).astype(int)
 
 
-def _kernel(similarities: np.ndarray, n_classes: int) -> np.ndarray:
+def _kernel_scale(settings: LVQSettings, labels: np.ndarray) -> float:
     """A wide kernel suits messages that are unlike the examples, but many classes need a narrow one to stay apart."""
-    gamma = min(max(n_classes**0.5 / 4, 1.0), 2.0)
-    return np.exp(gamma * (similarities - 1))
+    return float(settings.kernel_scale or min(max((labels.max() + 1) ** 0.5 / 4, 1), 2))
+
+
+def _kernel(similarities: np.ndarray, scale: float) -> np.ndarray:
+    return np.exp(scale * (similarities - 1))
 
 
 def _example_weights(labels: np.ndarray) -> np.ndarray:
@@ -180,15 +188,15 @@ def _example_weights(labels: np.ndarray) -> np.ndarray:
 
 
 def _solve_readout(
-    prototypes: np.ndarray, points: Points, labels: np.ndarray, weights: np.ndarray, regularization: float
+    prototypes: np.ndarray, points: Points, labels: np.ndarray, weights: np.ndarray, scale: float, regularization: float
 ) -> np.ndarray:
     n_classes = int(labels.max()) + 1
-    normal = regularization * _kernel(prototypes.T @ prototypes, n_classes).astype(float)
+    normal = regularization * _kernel(prototypes.T @ prototypes, scale).astype(float)
     normal += 1e-5 * np.eye(len(normal))  # prototypes may coincide
     targets = np.zeros((n_classes, len(normal)))
     for rows in _chunks(len(labels)):
         roots = np.sqrt(weights[rows, None])
-        design = _kernel(points[rows].dot(prototypes), n_classes) * roots
+        design = _kernel(points[rows].dot(prototypes), scale) * roots
         normal += design.T @ design
         targets += membership(labels[rows], n_classes) @ (design * roots)
     return np.ascontiguousarray(linalg.solve(normal, targets.T, assume_a="pos"), np.float32)
@@ -219,5 +227,5 @@ def _mend(model: LVQ, inputs: Inputs, labels: np.ndarray, is_name: np.ndarray, r
     prototypes = np.ascontiguousarray(np.hstack([model.prototypes, own_places])[:, by_class])
     weights = _example_weights(labels)
     weights[weak] = _MENDED_WEIGHT
-    readout = _solve_readout(prototypes, points, labels, weights, regularization)
-    return LVQ(model.metric, prototypes, classes[by_class], readout)
+    readout = _solve_readout(prototypes, points, labels, weights, model.kernel_scale, regularization)
+    return LVQ(model.metric, prototypes, classes[by_class], readout, model.kernel_scale)
