@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--format", choices=["text", "json"], default="text", help="(default: text)")
     add("--export", type=output_file(".jsonl"), metavar="FILE.jsonl", help="write the LVQ prototypes here")
-    add("--opensearch", metavar="URL", help="put the LVQ prototypes into a k-NN index on this server")
+    add("--opensearch", metavar="URL", help="put the LVQ prototypes into an index on this server")
     add("--index", metavar="NAME", help=f"that index (default: {DEFAULT_NAME})")
     add_intent_arguments(parser)
 
@@ -64,21 +64,22 @@ def run(arguments: argparse.Namespace) -> int:
 def _export(prototypes: Prototypes, path: Path | None, index: PrototypeIndex | None) -> dict[str, Any]:
     if path:
         prototypes.write(path)
-    if index:
-        index.replace(prototypes)
+    knn = index.replace(prototypes) if index else None
     return {
         "prototypes": len(prototypes.intents),
         "width": prototypes.vectors.shape[1],
         "space": prototypes.query_encoder.space,
         "files": [str(path), str(query_path(path))] if path else [],
         "index": index.name if index else None,
+        "knn": knn,
     }
 
 
 def _export_as_text(result: dict[str, Any]) -> str:
     places = result["files"] + ([f"the index {result['index']}"] if result["index"] else [])
     what = f"{count(result['prototypes'], 'prototype')} of {result['width']:,} dimensions"
-    return printable(f"Exported {what} to {' and '.join(places)}.")
+    note = " The server has no k-NN plugin, so that index takes no `knn` queries." if result["knn"] is False else ""
+    return printable(f"Exported {what} to {' and '.join(places)}.{note}")
 
 
 def _leaders(lines: list[Line], model: str, theta: float) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """A client for an OpenSearch server, and its failures as messages."""
 
 import os
+from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager
 from ipaddress import ip_address
@@ -34,10 +35,12 @@ def connect(url: str) -> Any:
         raise UserError("The password would cross the network unencrypted. Use an https:// URL.")
     if ca_certs and not Path(ca_certs).is_file():
         raise UserError(f"{CA_CERTS} is '{ca_certs}', which is no file. Give the certificate authority's PEM file.")
+    # The client's own `http_auth` knows only Latin-1, and its error for any other password shows that password.
+    credentials = b64encode(os.fsencode(f"{username}:{password}")).decode()
     host = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname
     return import_extra("opensearchpy", "opensearch").OpenSearch(
         [{"host": host, "port": port, "url_prefix": parts.path, "use_ssl": parts.scheme == "https"}],
-        http_auth=(username, password) if password else None,
+        headers={"authorization": f"Basic {credentials}"} if password else None,
         verify_certs=True,
         ca_certs=ca_certs,
         timeout=_TIMEOUT_SECONDS,
@@ -65,8 +68,8 @@ def explained_failures() -> Iterator[None]:
             advice = "Check the URL, and that the server is running."
         elif isinstance(error, errors.AuthenticationException | errors.AuthorizationException):
             advice = f"Check {USERNAME} and {PASSWORD}, and that user's rights."
-        elif "[index.knn]" in cause or "[knn_vector]" in cause:
-            advice = "The server lacks the k-NN plugin. Install opensearch-knn, or use the standard distribution."
+        elif "Dimension value" in cause:
+            advice = "Vectors this wide need OpenSearch 2.12 or later, and 16,000 dimensions are the most."
         else:
             advice = "The server's log may say more."
         raise UserError(f"OpenSearch failed: {cause}. {advice}") from error

@@ -12,8 +12,7 @@ from safetensors.numpy import load, save
 
 from rasa_nlu_ext.encoders.encoder import Encoder
 from rasa_nlu_ext.encoders.loading import open_encoder
-from rasa_nlu_ext.encoders.source import weights_identity
-from rasa_nlu_ext.encoders.user_class import names_class
+from rasa_nlu_ext.encoders.source import is_program, weights_identity
 from rasa_nlu_ext.errors import UserError
 from rasa_nlu_ext.models.metric import Metric
 from rasa_nlu_ext.models.training_set import stacked_inputs
@@ -52,9 +51,9 @@ class QueryEncoder:
                     f"The prototypes were exported in format {header['format']}, and this version of rasa-nlu-ext "
                     f"reads up to {FORMAT}. Upgrade rasa-nlu-ext."
                 )
-            if not model and names_class(header["model"]):  # no file or server may have code imported
+            if not model and is_program(header["model"]):  # no file or server may have code run
                 raise UserError(
-                    f"The export names the encoder '{header['model']}'. If you trust it, pass it as model=."
+                    f"The export's encoder, '{header['model']}', is a program. If you trust it, pass it as model=."
                 )
             return cls(Metric.from_arrays(arrays), model or header["model"], header["weights"])
         except (SafetensorError, ValueError, KeyError, TypeError) as error:

@@ -1,10 +1,5 @@
-"""The export, against a real OpenSearch server.
+"""The export, against a real OpenSearch server. That build has no k-NN plugin, so `as_if_with_plugin` stands in."""
 
-That build has no k-NN plugin, so most tests swap the two things that need it: the vector's field type, and the script
-that takes its product with the query. All else is what users run.
-"""
-
-import json
 import ssl
 import subprocess
 import threading
@@ -14,22 +9,23 @@ from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
-from opensearchpy import ConnectionTimeout, OpenSearch
+from opensearchpy import ConnectionTimeout, OpenSearch, Transport
 
 from rasa_nlu_ext.cli.intent_data import Encoded, load_lines
 from rasa_nlu_ext.encoders.loading import open_encoder
 from rasa_nlu_ext.errors import UserError
-from rasa_nlu_ext.export import PrototypeIndex, opensearch
+from rasa_nlu_ext.export import PrototypeIndex
 from rasa_nlu_ext.export.prototypes import Prototypes
+from rasa_nlu_ext.export.vector_fields import KnnVectors
 from rasa_nlu_ext.models.lvq import LVQSettings, train_lvq
 from tests.retrieval import servers
 from tests.retrieval.samples import TOPICS, lines, topics, write_nlu
 
-REAL_DEFINITION = opensearch.index_definition
-_DOT_PRODUCT = """
-double sum = 1; def vector = params._source.vector;
-for (int i = 0; i < vector.length; i++) { sum += vector[i] * params.query_value[i] }
-return sum
+# The plugin's `knn_score` for the space `innerproduct`, by the formula in its manual.
+_KNN_SCORE = """
+double distance = 0; def vector = params._source[params.field];
+for (int i = 0; i < vector.length; i++) { distance -= vector[i] * params.query_value[i] }
+return distance >= 0 ? 1 / (1 + distance) : 1 - distance
 """
 
 
@@ -46,20 +42,21 @@ def client(url):
     client.indices.delete(index="*")
 
 
-@pytest.fixture
-def without_plugin(monkeypatch):
-    definition, script = opensearch.index_definition, opensearch.scoring_script
+def as_if_with_plugin(monkeypatch):
+    """Rewrites requests on their way out: `knn_vector` to plain numbers, and `knn_score` to a script over those."""
+    send = Transport.perform_request
 
-    def plain_definition(width):
-        body = definition(width)
-        del body["settings"]["index.knn"]
-        body["mappings"]["properties"]["vector"] = {"type": "float", "index": False, "doc_values": False}
-        return body
+    def rewritten(self, method, url, *, body=None, **options):
+        if isinstance(body, dict) and "settings" in body:
+            assert body["settings"].pop("index.knn")
+            body["mappings"]["properties"]["vector"] = {"type": "float", "index": False, "doc_values": False}
+        if url.endswith("/_search"):
+            script = body["query"]["script_score"]["script"]
+            assert (script["source"], script["params"]["space_type"]) == ("knn_score", "innerproduct")
+            script.update(lang="painless", source=_KNN_SCORE)
+        return send(self, method, url, body=body, **options)
 
-    monkeypatch.setattr(opensearch, "index_definition", plain_definition)
-    monkeypatch.setattr(
-        opensearch, "scoring_script", lambda v: script(v) | {"lang": "painless", "source": _DOT_PRODUCT}
-    )
+    monkeypatch.setattr(Transport, "perform_request", rewritten)
 
 
 @pytest.fixture(autouse=True)
@@ -89,20 +86,27 @@ def indexes(client):
     return sorted(client.indices.get(index="*"))
 
 
-def test_the_top_hit_is_our_nearest_prototype(url, client, without_plugin, command, data, tiny_model):
-    assert "the index rasa-prototypes" in command("prototypes", data, "--model", tiny_model, "--opensearch", url)
+@pytest.mark.parametrize(("has_plugin", "n_messages"), [(False, 34), (True, 5)])
+def test_the_top_hit_is_our_nearest_prototype(url, client, command, data, tiny_model, monkeypatch, has_plugin, n_messages):
+    if has_plugin:
+        as_if_with_plugin(monkeypatch)
+    printed = command("prototypes", data, "--model", tiny_model, "--opensearch", url)
+    assert "the index rasa-prototypes" in printed and ("no k-NN plugin" in printed) != has_plugin
+    assert client.cluster.health()["status"] == "green"
     examples, _ = load_lines([data], answers=False)
-    texts = [text for topic in TOPICS for text in lines(topic, 34, seed=1)]
+    texts = [text for topic in TOPICS for text in lines(topic, n_messages, seed=1)]
     encoded = Encoded(open_encoder(tiny_model), examples + [examples[0]._replace(text=text) for text in texts])
     training = encoded.training_set(examples)
     model = train_lvq(training.inputs, training.labels, LVQSettings(), is_name=training.is_name)
-    ours = model.similarities(encoded.inputs(texts)).argmax(axis=1)
-    index = PrototypeIndex(url)
-    assert len(set(ours)) > len(TOPICS)
-    assert (ours == [index.search(text)[0]["id"] for text in texts]).mean() >= 0.99
+    ours, index = model.similarities(encoded.inputs(texts)), PrototypeIndex(url)
+    assert len(set(ours.argmax(axis=1))) > len(TOPICS)
+    assert (ours.argmax(axis=1) == [index.search(text)[0]["id"] for text in texts]).mean() >= 0.99
+    similarity_of = {hit["id"]: hit["similarity"] for hit in index.search(texts[0], size=100)}
+    assert similarity_of == pytest.approx(dict(enumerate(ours[0])), abs=1e-3)
+    assert min(similarity_of.values()) < 0
 
 
-def test_readers_get_the_old_export_and_then_the_new(url, client, without_plugin, prototypes):
+def test_readers_get_the_old_export_and_then_the_new(url, client, prototypes):
     writer, reader = PrototypeIndex(url), PrototypeIndex(url)
     writer.replace(prototypes)
     seen = []
@@ -120,8 +124,8 @@ def test_readers_get_the_old_export_and_then_the_new(url, client, without_plugin
     assert len(indexes(client)) == 1
 
 
-@pytest.mark.parametrize("failure", ["refused document", "interrupt", "no plugin"])
-def test_a_failed_export_leaves_the_old_index(url, client, without_plugin, prototypes, failure):
+@pytest.mark.parametrize("failure", ["refused document", "interrupt"])
+def test_a_failed_export_leaves_the_old_index(url, client, prototypes, failure):
     index = PrototypeIndex(url)
     index.replace(prototypes)
     before = indexes(client)
@@ -132,21 +136,15 @@ def test_a_failed_export_leaves_the_old_index(url, client, without_plugin, proto
             yield from good
             if failure == "interrupt":
                 raise KeyboardInterrupt
-            yield last | {"vector": "no numbers"}
+            yield last | {"id": "no number"}
 
-    message = {"refused document": "did not take 1 of", "no plugin": "lacks the k-NN plugin"}.get(failure)
-    with (
-        pytest.MonkeyPatch.context() as patch,
-        pytest.raises(UserError if message else KeyboardInterrupt, match=message),
-    ):
-        if failure == "no plugin":
-            patch.setattr(opensearch, "index_definition", REAL_DEFINITION)
+    with pytest.raises(KeyboardInterrupt) if failure == "interrupt" else pytest.raises(UserError, match="not take 1 of"):
         index.replace(Failing(**vars(renamed(prototypes))))
     assert indexes(client) == before
     assert PrototypeIndex(url).search("rain storm")[0]["intent"] == "weather"
 
 
-def test_an_index_that_went_live_unconfirmed_is_kept(url, client, without_plugin, prototypes, monkeypatch):
+def test_an_index_that_went_live_unconfirmed_is_kept(url, client, prototypes, monkeypatch):
     index = PrototypeIndex(url)
     index.replace(prototypes)
     swap = index._client.indices.update_aliases
@@ -162,7 +160,7 @@ def test_an_index_that_went_live_unconfirmed_is_kept(url, client, without_plugin
 
 
 @pytest.mark.parametrize("name", ["orders", "shop"])
-def test_other_peoples_indexes_and_aliases_are_left_alone(url, client, without_plugin, prototypes, name):
+def test_other_peoples_indexes_and_aliases_are_left_alone(url, client, prototypes, name):
     client.indices.create(index="orders", body={"aliases": {"shop": {}}})
     with pytest.raises(UserError, match="no export made"):
         PrototypeIndex(url, name).replace(prototypes)
@@ -199,7 +197,7 @@ def refusing_tls_server(folder):
 
 def test_credentials_go_only_to_a_verified_server(tmp_path, monkeypatch, prototypes):
     monkeypatch.setenv("OPENSEARCH_USERNAME", "bot")
-    monkeypatch.setenv("OPENSEARCH_PASSWORD", "s3cret")
+    monkeypatch.setenv("OPENSEARCH_PASSWORD", "s3cret€")
     with refusing_tls_server(tmp_path) as (url, certificate, headers):
         with pytest.raises(UserError, match=r"CERTIFICATE_VERIFY_FAILED.*OPENSEARCH_CA_CERTS"):
             PrototypeIndex(url).replace(prototypes)
@@ -207,7 +205,7 @@ def test_credentials_go_only_to_a_verified_server(tmp_path, monkeypatch, prototy
         monkeypatch.setenv("OPENSEARCH_CA_CERTS", str(certificate))
         with pytest.raises(UserError, match="Check OPENSEARCH_USERNAME") as refusal:
             PrototypeIndex(url).replace(prototypes)
-    assert headers == [f"Basic {b64encode(b'bot:s3cret').decode()}"]
+    assert headers == [f"Basic {b64encode('bot:s3cret€'.encode()).decode()}"]
     assert "s3cret" not in str(refusal.value)
 
 
@@ -231,8 +229,6 @@ def test_unsafe_settings_are_refused_before_there_is_a_client(monkeypatch, addre
     assert "s3cret" not in str(refusal.value)
 
 
-def test_the_mapping_fits_the_vectors(prototypes):
-    record = json.loads(json.dumps(next(prototypes.records())))
-    fields = REAL_DEFINITION(prototypes.vectors.shape[1])["mappings"]["properties"]
-    assert set(record) < set(fields)
-    assert fields["vector"]["dimension"] == len(record["vector"]) == len(prototypes.query_encoder.vector("hi"))
+def test_the_knn_mapping_fits_the_vectors(prototypes):
+    width = KnnVectors().mapping(prototypes.vectors.shape[1])["dimension"]
+    assert width == len(next(prototypes.records())["vector"]) == len(prototypes.query_encoder.vector("hi"))

@@ -71,8 +71,9 @@ def test_a_query_encoder_fits_only_its_own_export(export, command, tmp_path, tin
         QueryEncoder.load((tmp_path / "q.jsonl").replace(export))
 
 
-def test_an_export_cannot_have_a_class_imported(export):
-    content = replace(QueryEncoder.load(export), model="class:some.Encoder").to_bytes()
+@pytest.mark.parametrize("model", ["class:some.Encoder", "https://hub.invalid/encoder/4"])
+def test_an_export_cannot_have_a_program_run(export, model):
+    content = replace(QueryEncoder.load(export), model=model).to_bytes()
     with pytest.raises(UserError, match="If you trust it"):
         QueryEncoder.from_bytes(content)
 
