@@ -27,9 +27,9 @@ class Prototypes:
     @classmethod
     def train(cls, data: TrainingSet, settings: LVQSettings, model: str) -> "Prototypes":
         trained = train_lvq(data.inputs, data.labels, settings, is_name=data.is_name, calibrate=False)
-        lvq = LVQ.from_arrays(trained.arrays())  # rounded as in a model archive
         rows = np.flatnonzero(~data.is_name)
-        examples = [data.texts[row] for row in lvq.nearest_examples(data.inputs[rows], data.labels[rows])]
+        examples = [data.texts[row] for row in trained.nearest_examples(data.inputs[rows], data.labels[rows])]
+        lvq = LVQ.from_arrays(trained.arrays())  # rounded as in a model archive
         folder = Path(model).expanduser()
         encoder = QueryEncoder(lvq.metric, str(folder.resolve()) if folder.is_dir() else model, weights_identity(model))
         return cls(lvq.prototypes.T, [data.names[label] for label in lvq.classes], examples, encoder)
