@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import NamedTuple
 
 from rasa_nlu_ext.data.contacts import without_contacts
@@ -16,8 +17,10 @@ MAX_PAIRS = 1_000_000
 
 # What a terminal would obey, direction overrides, and marks of no width that only editors leave.
 _INVISIBLE = re.compile(
-    "\x1b\\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff]"
+    "\x1b\\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff]"
 )
+_GROUPED_NUMBER = re.compile(r"\d{1,3}([,.' ]\d{3})+")
+_WHOLE_FLOAT = re.compile(r"\d+\.0|\d\.\d+[eE]\+?\d\d?")
 
 
 class Post(NamedTuple):
@@ -70,6 +73,14 @@ class Corpus:
 def tidy(text: str) -> str:
     visible = _INVISIBLE.sub("", without_surrogates(text).replace("\r\n", "\n").replace("\r", "\n"))
     return unicodedata.normalize("NFC", visible).replace("\u00a0", " ").strip()
+
+
+def id_text(value: object) -> str:
+    """Spreadsheets write the id 1200 as 1,200 or 1.2E+03, and pandas as 1200.0 in a column that has gaps."""
+    name = "" if value is None else unicodedata.normalize("NFKC", str(value)).strip()
+    if _WHOLE_FLOAT.fullmatch(name):
+        return re.sub(r"\.0+$", "", f"{Decimal(name):f}")
+    return re.sub(r"\D", "", name) if _GROUPED_NUMBER.fullmatch(name) else name
 
 
 def link_posts(posts: Iterable[Post], *, keep_contacts: bool) -> Corpus:

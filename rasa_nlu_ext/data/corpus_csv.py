@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterator
 from pathlib import Path
 
-from rasa_nlu_ext.data.corpus_records import SHAPES, field_of, shape_of
+from rasa_nlu_ext.data.corpus_records import SHAPES, field_of, fields_of, shape_of
 from rasa_nlu_ext.errors import UserError
 
 _DELIMITERS = ",;\t|"
@@ -16,10 +16,7 @@ _MAX_HEADER_CHARACTERS = 10_000
 def csv_records(text: str, path: Path) -> Iterator[tuple[str, dict]]:
     lines = io.StringIO(text)
     header_line, delimiter, header = _find_header(lines, path)
-    fields = [field_of(cell) for cell in header]
-    for name in filter(None, fields):
-        if fields.count(name) > 1:
-            raise UserError(f"{path}:{header_line}: Two columns could be the '{name}'. Rename or remove one.")
+    fields = fields_of(header, f"{path}:{header_line}")
     width = max(column for column, cell in enumerate(header, 1) if cell.strip())
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     while True:
@@ -44,8 +41,6 @@ def csv_records(text: str, path: Path) -> Iterator[tuple[str, dict]]:
 def _find_header(lines: Iterator[str], path: Path) -> tuple[int, str, list[str]]:
     """Its line, delimiter and cells. It may stand under a title."""
     for number, line in zip(range(1, _MAX_TITLE_LINES + 2), lines, strict=False):
-        if "\0" in line:
-            raise UserError(f"{path}:{number}: This is not UTF-8 text. Save the file as CSV in UTF-8.")
         for delimiter in _DELIMITERS:
             cells = next(csv.reader([line[:_MAX_HEADER_CHARACTERS]], delimiter=delimiter, skipinitialspace=True), [])
             if shape_of([field_of(cell) for cell in cells]):

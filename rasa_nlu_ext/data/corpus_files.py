@@ -8,7 +8,7 @@ from typing import Any
 
 from rasa_nlu_ext.data.corpus import Corpus, Post, link_posts
 from rasa_nlu_ext.data.corpus_csv import csv_records
-from rasa_nlu_ext.data.corpus_records import field_of, record_posts
+from rasa_nlu_ext.data.corpus_records import field_of, fields_of, record_posts
 from rasa_nlu_ext.data.corpus_telegram import telegram_posts
 from rasa_nlu_ext.data.wording import count
 from rasa_nlu_ext.errors import UserError
@@ -53,6 +53,9 @@ def _posts(path: Path, keep_contacts: bool) -> Iterator[Post]:
         raise UserError(f"{path}:{line}: This is not UTF-8 text. Save the file as UTF-8.") from None
     except OSError as error:
         raise UserError(f"{path}: The corpus cannot be read ({error.strerror}). Make it readable.") from None
+    if "\0" in text:  # as in UTF-16 with no byte order mark
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise UserError(f"{path}:{line}: This is not UTF-8 text: it has a NUL character. Save the file as UTF-8.")
     if path.suffix.lower() in _TABLE_SUFFIXES:
         return record_posts(csv_records(text, path))
     if path.suffix.lower() in _LINES_SUFFIXES:
@@ -65,8 +68,10 @@ def _json_records(text: str, path: Path) -> Iterator[tuple[str, dict]]:
     for number, line in enumerate(text.split("\n"), 1):
         if line := line.strip().removeprefix("\ufeff"):  # files joined by `cat` have a mark each
             value = _parse_json(line, path, number, "Each line must be one whole JSON object or list.")
-            fields = value.items() if isinstance(value, dict) else [("turns", value)]
-            yield f"{path}:{number}", {field_of(name): content for name, content in fields}
+            where, record = f"{path}:{number}", value if isinstance(value, dict) else {"turns": value}
+            # A 'dialogue' is an id, or else the turns themselves.
+            names = ["turns" if field_of(n) == "dialogue" and isinstance(record[n], list) else n for n in record]
+            yield where, dict(zip(fields_of(names, where), record.values(), strict=True))
 
 
 def _parse_json(text: str, path: Path, first_line: int, advice: str) -> Any:

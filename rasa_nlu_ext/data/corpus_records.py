@@ -2,19 +2,17 @@
 
 import logging
 import re
-import unicodedata
 from collections.abc import Collection, Hashable, Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
-from rasa_nlu_ext.data.corpus import Post, tidy
-from rasa_nlu_ext.data.wording import count, quote
+from rasa_nlu_ext.data.corpus import Post, id_text, tidy
+from rasa_nlu_ext.data.wording import count, quote, quote_all
 from rasa_nlu_ext.errors import UserError
 
 logger = logging.getLogger(__name__)
 
 SHAPES = "'context' and 'reply'; 'dialogue' and 'text'; or 'id', 'reply_to' and 'text'"
-_FORMATTED_NUMBER = re.compile(r"\d+\.0|\d{1,3}([,.' ]\d{3})+")
 _SPELLINGS = {
     "turns": "turns utterances messages",
     "context": "context question prompt",
@@ -31,6 +29,15 @@ _FIELD_OF = {spelling: name for name, spellings in _SPELLINGS.items() for spelli
 def field_of(name: str) -> str | None:
     """Our name for a column or key, whatever its case, spaces and underscores."""
     return _FIELD_OF.get(re.sub(r"[\W_]", "", name).lower())
+
+
+def fields_of(names: Collection[str], where: str) -> list[str | None]:
+    fields = list(map(field_of, names))
+    for field in filter(None, fields):
+        if fields.count(field) > 1:
+            rivals = quote_all(name for name in names if field_of(name) == field)
+            raise UserError(f"{where}: {rivals} could each be the '{field}'. Rename or remove all but one.")
+    return fields
 
 
 def shape_of(fields: Collection[str | None]) -> str | None:
@@ -53,16 +60,16 @@ def record_posts(records: Iterable[tuple[str, dict]]) -> Iterator[Post]:
     for where, record in records:
         # The first message of a chain need not say that it answers nothing.
         shape = shape_of({*record, "reply_to"} if has_chains else record)
-        dialogue = _name(record.get("dialogue"))
-        if "turns" in record or isinstance(record.get("dialogue"), list):
-            yield from _dialogue(_turns(record.get("turns", record.get("dialogue")), where), where, first_reply=1)
+        dialogue = id_text(record.get("dialogue"))
+        if "turns" in record:
+            yield from _dialogue(_turns(record["turns"], where), where, first_reply=1)
         elif shape == "pair":
             yield from _pair(record.get("context", record.get("text")), record["reply"], where)
         elif shape == "chain":
             key = dialogue, _required(record, "id", where)
             if place_of.setdefault(key, where) != where:
                 raise UserError(f"{where}: The id {quote(key[1])} is also at {place_of[key]}. Give each its own.")
-            if answers := _name(record.get("reply_to")):
+            if answers := id_text(record.get("reply_to")):
                 links.append(((dialogue, answers), where))
             yield Post(key, (dialogue, answers), _text(record["text"], where), where)
         elif shape == "turn":
@@ -101,13 +108,7 @@ def _text(value: Any, where: str) -> str:
     return "" if value is None else str(value)
 
 
-def _name(value: Any) -> str:
-    """Spreadsheets write the id 1200 as 1,200, and pandas as 1200.0 in a column that has gaps."""
-    name = "" if value is None else unicodedata.normalize("NFKC", str(value)).strip()
-    return re.sub(r"\.0$|\D", "", name) if _FORMATTED_NUMBER.fullmatch(name) else name
-
-
 def _required(record: dict, name: str, where: str) -> str:
-    if not (value := _name(record.get(name))):
+    if not (value := id_text(record.get(name))):
         raise UserError(f"{where}: The '{name}' is empty. Fill it in on every line.")
     return value

@@ -49,7 +49,10 @@ def read(tmp_path):
         (".csv", CSV.replace("da\nПривет", "da\ncontext,reply\nПривет")),
         (".tsv", 'Dialogue ID\ttext\n1\tHi, you\n2\talone\n1\tПривет; da\n1\t\n1\t"Say ""cheese""\nnow"\n'),
         (".csv", 'id,reply_to,text\n"1,200",,"Hi, you"\n2,1200.0,Привет; da\n3,2.0,"Say ""cheese""\nnow"\n'),
+        (".csv", 'id,reply_to,text\n1.2E+03,,"Hi, you"\n2,1200,Привет; da\n3,2,"Say ""cheese""\nnow"\n'),
         (".jsonl", jsonl({"turns": TURNS})),
+        (".jsonl", jsonl({"dialog": TURNS, "dialog_id": 3})),
+        (".json", telegram(*(message(n, TURNS[n - 1], n - 1.0, reply_to_peer_id=None) for n in (1, 2, 3)))),
         (".jsonl", "\n" + jsonl([" ", *TURNS, None], [])),
         (".jsonl", jsonl({"turns": [{"speaker": "A", "text": text} for text in TURNS]})),
         (".jsonl", jsonl({"context": TURNS[0], "reply": TURNS[1]}, {"context": TURNS[:2], "response": TURNS[2]})),
@@ -83,6 +86,16 @@ def test_a_context_is_the_last_turns(read):
 def test_the_chats_of_an_account_keep_their_own_ids(read):
     chats = [{"messages": [message(1, "a"), message(2, "b", 1)]}, {"messages": [message(1, "c"), message(2, "d", 1)]}]
     assert read(".json", json.dumps({"chats": {"list": chats}})) == [(["a"], "b"), (["c"], "d")]
+
+
+def test_an_accounts_private_chats_are_read_only_by_themselves(read, caplog):
+    public = {"type": "public_supergroup", "messages": [message(1, "a"), message(2, "b", 1)]}
+    private = {"type": "personal_chat", "messages": [message(1, "c"), message(2, "d", 1)]}
+    assert read(".json", json.dumps({"chats": {"list": [private, public]}})) == [(["a"], "b")]
+    assert "Left out 1 private chat" in caplog.text
+    with pytest.raises(UserError, match="export that chat by itself"):
+        read(".json", json.dumps({"chats": {"list": [private]}}))
+    assert read(".json", json.dumps(private)) == [(["c"], "d")]
 
 
 def test_broken_and_cyclic_chains_lose_no_other_pair(read):
@@ -127,7 +140,9 @@ def test_a_long_chain_needs_no_recursion(read):
         (".csv", CSV + "well, well,indeed\n", ":5: This row has more cells"),
         (".csv", CSV + '"open,end\nx,y\n', ":5: This row is not valid CSV"),
         (".csv", CSV + "question\n", ":5: The reply is empty"),
-        (".csv", "question,answer,reply\na,b,c\n", ":1: Two columns"),
+        (".csv", "question,answer,reply\na,b,c\n", ":1: 'answer' and 'reply' could each be"),
+        (".jsonl", jsonl({"context": "a", "question": "b", "answer": "c"}), ":1: 'context' and 'question' could"),
+        (".csv", "context,reply\na,b\0\n", ":2: This is not UTF-8"),
         (".csv", "dialogue,text\n1,a\n,b\n", ":3: The 'dialogue' is empty"),
         (".csv", "id,reply_to,text\n1,,a\n1,1,b\n", ":3: The id '1' is also at"),
         (".csv", CSV.encode("cp1251"), ":2: This is not UTF-8"),
@@ -163,6 +178,8 @@ def test_too_many_pairs_are_refused(read, monkeypatch):
     [
         *("@maria_k", "<@U024BE7LH>", "＠мария", "maria.k+x@mail.example.org", "maria (at) example.org"),
         *("https://example.org/a?b=1", "WWW.example.org", "t.me/maria", "Example.COM", "пример.рф", "tg://user?id=1"),
+        *("<!channel>", "u/maria_k", "maria at example dot org", "Example.Dev/x", "10.0.0.1:8080", "example[.]com"),
+        *("παράδειγμα.gr", "55-01-23"),
         *(
             "+49 170 5550123",
             "8 (900) 555-01-23",
@@ -185,10 +202,16 @@ def test_contacts_are_found(contact):
         "It is 1,250.50, e.g. at 5 p.m.",
         "Too far.Can you?",
         "2 @ 5 each",
+        "Look at the dot",
+        "menu/drinks",
     ],
 )
 def test_other_text_stays(text):
     assert without_contacts(text) == (text, True)
+
+
+def test_unspaced_text_outlives_the_mention_before_it():
+    assert without_contacts("@maria你好吗") == ("你好吗", True)
 
 
 def test_marked_contacts_and_forms_of_address(read):
