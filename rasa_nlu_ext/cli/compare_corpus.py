@@ -20,6 +20,7 @@ from rasa_nlu_ext.data.wording import count
 from rasa_nlu_ext.encoders.defaults import default_model
 from rasa_nlu_ext.encoders.embed import embed
 from rasa_nlu_ext.encoders.terms import main_language
+from rasa_nlu_ext.encoders.vector_files import has_subwords
 from rasa_nlu_ext.encoders.vectorisers import (
     VectoriserName,
     VectoriserSettings,
@@ -27,7 +28,7 @@ from rasa_nlu_ext.encoders.vectorisers import (
     centred,
     fit_word_vectoriser,
 )
-from rasa_nlu_ext.encoders.word_vectors import WordVectors, has_subwords, train_word_vectors
+from rasa_nlu_ext.encoders.word_vectors import WordVectors, train_word_vectors
 from rasa_nlu_ext.errors import UserError
 from rasa_nlu_ext.models.folds import deal_folds
 from rasa_nlu_ext.models.ranking import draw_candidates, true_ranks
@@ -132,7 +133,7 @@ def _contestants(
         notes.append(f"The language of stop words and stems: {language}.")
         trained: dict[tuple[int, bool], WordVectors] = {}
     for name in word_names:
-        path = arguments.word_vectors
+        path = None if name == "tfidf" else arguments.word_vectors
         if path and name == "fasttext" and not has_subwords(Path(path)):
             path = None
             notes.append("fasttext was trained on the corpus, since the file of word vectors has no n-grams.")

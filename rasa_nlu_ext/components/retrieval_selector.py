@@ -20,7 +20,7 @@ from rasa_nlu_ext.components.unused_data import declare_use
 from rasa_nlu_ext.data.corpus_files import checked_corpus_path, read_corpus
 from rasa_nlu_ext.data.wording import did_you_mean
 from rasa_nlu_ext.encoders.source import weights_identity
-from rasa_nlu_ext.encoders.word_vectors import checked_vector_path
+from rasa_nlu_ext.encoders.vector_files import checked_vector_path
 from rasa_nlu_ext.errors import UserError
 from rasa_nlu_ext.files import file_digest
 from rasa_nlu_ext.models.lvq import LVQSettings
@@ -41,10 +41,7 @@ class SelectorOptions(ChatbotSettings, ClassifierOptions, LVQSettings):
             raise UserError(
                 "The options 'corpus' and 'corpus_intent' go together: give the file, and the intent that it answers."
             )
-        if self.model and self.vectoriser != "encoder":
-            raise UserError(f"The vectoriser '{self.vectoriser}' takes no 'model'. Remove one of the two options.")
-        if self.word_vectors and self.vectoriser in ("encoder", "tfidf"):
-            raise UserError("The option 'word_vectors' needs the vectoriser word2vec, tfidf-word2vec or fasttext.")
+        super().__post_init__()
         if self.model and not self.corpus:
             raise UserError("The option 'model' is for a corpus. Give the encoder of FAQs to EncoderFeaturizer.")
 
@@ -148,8 +145,10 @@ def _made(folder: Path) -> Path:
 def _limit_confidence(message: Message, limit: float) -> None:
     """The whole ranking shrinks with the intent, to keep its order: `rasa test nlu` undoes a fallback by it."""
     intent = message.get(INTENT)
-    if not intent:  # no classifier came before, and FallbackClassifier needs a number
-        message.set(INTENT, {"name": None, "confidence": limit}, add_to_output=True)
+    if not intent or intent["name"] is None:
+        # No classifier came before, and FallbackClassifier needs a number: that of the surest selector.
+        best = max(limit, intent["confidence"] if intent else 0.0)
+        message.set(INTENT, {"name": None, "confidence": best}, add_to_output=True)
     elif intent["confidence"] > limit:
         message.set(INTENT, intent | {"confidence": limit}, add_to_output=True)
         if ranking := message.get(INTENT_RANKING_KEY):

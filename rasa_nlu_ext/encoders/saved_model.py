@@ -84,7 +84,7 @@ class SavedModelEncoder(SentenceOnlyEncoder):
 
 def _load(name: str, folder: Path) -> Any:
     hub, has_text_operations = _tensorflow_hub(), False
-    with suppress(ImportError):
+    with suppress(Exception):  # one built for another TensorFlow fails with that library's errors
         import tensorflow_text  # noqa: F401  (it registers the operations of the multilingual models)
 
         has_text_operations = True

@@ -15,7 +15,8 @@ from rasa_nlu_ext.encoders.embed import embed
 from rasa_nlu_ext.encoders.encoder import Encoder
 from rasa_nlu_ext.encoders.loading import load_encoder, open_encoder
 from rasa_nlu_ext.encoders.terms import Terms, main_language
-from rasa_nlu_ext.encoders.word_vectors import WordVectors, has_subwords, load_word_vectors, train_word_vectors
+from rasa_nlu_ext.encoders.vector_files import has_subwords
+from rasa_nlu_ext.encoders.word_vectors import WordVectors, load_word_vectors, train_word_vectors
 from rasa_nlu_ext.errors import UserError
 from rasa_nlu_ext.rows import Rows, unit_length
 
@@ -23,6 +24,13 @@ VectoriserName = Literal["encoder", "tfidf", "word2vec", "tfidf-word2vec", "fast
 Dialogues = Sequence[Sequence[str]]
 Stored = tuple[dict[str, Any], dict[str, np.ndarray]]
 
+_OF_WORD_VECTORS = ("word2vec", "tfidf-word2vec", "fasttext")
+_VECTORISERS_OF = {
+    "model": ("encoder",),
+    "language": ("tfidf", *_OF_WORD_VECTORS),
+    "bigrams": ("tfidf", *_OF_WORD_VECTORS),
+    "word_vectors": _OF_WORD_VECTORS,
+}
 _CENTRE_PRIOR = 50  # the mean of fewer turns than this is more their topic than what all texts share
 
 
@@ -33,6 +41,14 @@ class VectoriserSettings:
     language: str | None = None
     bigrams: bool = False
     word_vectors: str | None = None
+
+    def __post_init__(self) -> None:
+        for option, vectorisers in _VECTORISERS_OF.items():
+            if getattr(self, option) and self.vectoriser not in vectorisers:
+                raise UserError(
+                    f"The vectoriser '{self.vectoriser}' takes no '{option}'. Remove that option, "
+                    f"or set 'vectoriser' to one of: {', '.join(vectorisers)}."
+                )
 
 
 @dataclass(frozen=True)
@@ -123,7 +139,7 @@ def fit_word_vectoriser(
     train: Callable[..., WordVectors] = train_word_vectors,
 ) -> WordVectoriser:
     texts = [turn for dialogue in dialogues for turn in dialogue]
-    path = Path(settings.word_vectors) if settings.word_vectors and settings.vectoriser != "tfidf" else None
+    path = Path(settings.word_vectors) if settings.word_vectors else None
     subwords = settings.vectoriser == "fasttext"
     # A file's vectors are those of whole words.
     terms = Terms.for_language(settings.language or main_language(texts), bigrams=settings.bigrams, stem=not path)
@@ -141,6 +157,8 @@ def fit_word_vectoriser(
         if subwords and not has_subwords(path):
             raise UserError(f"{path} has no character n-grams. Give fastText's .bin file, or use 'word2vec'.")
         word_vectors = load_word_vectors(path, vocabulary if subwords else ())
+        if not any(map(word_vectors.rows, vocabulary)):
+            raise UserError(f"{path} has none of the corpus's words. Give vectors of plain words in its language.")
     elif settings.vectoriser != "tfidf":
         # Windows run across turns, so that words learn what answers them.
         documents = [[term for turn in dialogue for term in terms_of[turn]] for dialogue in dialogues]

@@ -1,21 +1,15 @@
 """Word vectors from gensim, as a plain table: serving needs no gensim, and stores no pickle."""
 
-import logging
-import struct
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from rasa_nlu_ext.errors import UserError
-from rasa_nlu_ext.extras import import_extra
+from rasa_nlu_ext.encoders.vector_files import MAX_FILE_WORDS, gensim_models, read_vector_file
 
-MAX_FILE_WORDS = 200_000  # such files start with the commonest
-_FASTTEXT_MAGIC = struct.pack("<i", 793712314)
-_PICKLE_MAGIC = b"\x80"
 _MAX_SENTENCE = 10_000  # gensim reads no further
 _WORDS_TO_SEE = 1_000_000  # a small corpus gets more epochs, up to about this many words in all
 
@@ -45,7 +39,7 @@ class WordVectors:
 
 def train_word_vectors(documents: Sequence[list[str]], *, subwords: bool, seed: int) -> WordVectors:
     """Skip-gram word2vec, or fastText. One thread, since more would make the result vary."""
-    models = _gensim_models()
+    models = gensim_models()
     sentences = [terms[at : at + _MAX_SENTENCE] for terms in documents for at in range(0, len(terms), _MAX_SENTENCE)]
     epochs = int(np.clip(_WORDS_TO_SEE / sum(map(len, sentences)), 5, 30))
     settings = {"sg": 1, "vector_size": 100, "window": 10, "min_count": 1, "epochs": epochs, "workers": 1}
@@ -57,38 +51,8 @@ def train_word_vectors(documents: Sequence[list[str]], *, subwords: bool, seed: 
 
 
 def load_word_vectors(path: Path, spelt: Iterable[str] = ()) -> WordVectors:
-    """From word2vec's text or binary format, GloVe's, or fastText's .bin with the n-grams of the words in `spelt`."""
-    return _as_table(_read_file(checked_vector_path(path).resolve(), path.stat().st_mtime_ns), spelt)
-
-
-def checked_vector_path(path: Path) -> Path:
-    if not path.is_file():
-        raise UserError(f"There is no file of word vectors '{path}'. A relative path starts at the working directory.")
-    return path
-
-
-def has_subwords(path: Path) -> bool:
-    with checked_vector_path(path).open("rb") as file:
-        return file.read(4) == _FASTTEXT_MAGIC
-
-
-@lru_cache(maxsize=1)
-def _read_file(path: Path, changed_at: int) -> Any:
-    models = _gensim_models()
-    advice = "Give a file in word2vec's text or binary (.bin) format, GloVe's text format, or fastText's .bin."
-    with path.open("rb") as file:
-        first_line = file.readline(100)
-    if first_line.startswith(_PICKLE_MAGIC):
-        raise UserError(f"{path} is a pickle, which could run code. Save it with `save_word2vec_format`. {advice}")
-    try:
-        if has_subwords(path):
-            return models.fasttext.load_facebook_vectors(str(path))
-        no_header = len(first_line.split()) > 2
-        return models.KeyedVectors.load_word2vec_format(
-            str(path), binary=path.suffix.lower() == ".bin", no_header=no_header, limit=MAX_FILE_WORDS
-        )
-    except (ValueError, EOFError, TypeError, AssertionError, MemoryError, struct.error) as error:
-        raise UserError(f"{path}: The word vectors cannot be read ({error}). {advice}") from error
+    """Of fastText's n-grams, only those of the words in `spelt` are kept."""
+    return _as_table(read_vector_file(path), spelt)
 
 
 def _as_table(vectors: Any, spelt: Iterable[str]) -> WordVectors:
@@ -99,7 +63,7 @@ def _as_table(vectors: Any, spelt: Iterable[str]) -> WordVectors:
     table = vectors.vectors[list(row_of.values())]
     if ngrams := sorted({gram for word in spelt for gram in _ngrams(word)}):
         ngrams = [gram for gram in ngrams if vectors.bucket and vectors.min_n <= len(gram) <= vectors.max_n]
-        buckets = [_gensim_models().fasttext.ft_hash_bytes(gram.encode()) % vectors.bucket for gram in ngrams]
+        buckets = [gensim_models().fasttext.ft_hash_bytes(gram.encode()) % vectors.bucket for gram in ngrams]
         table = np.vstack([table, vectors.vectors_ngrams[buckets]])
     return WordVectors(list(row_of), ngrams, table.astype(np.float16))
 
@@ -107,8 +71,3 @@ def _as_table(vectors: Any, spelt: Iterable[str]) -> WordVectors:
 def _ngrams(word: str) -> list[str]:
     marked = f"<{word[:100]}>"
     return [marked[start : start + size] for size in range(3, 7) for start in range(len(marked) - size + 1)]
-
-
-def _gensim_models() -> Any:
-    logging.getLogger("gensim").setLevel(logging.ERROR)  # Rasa would show a line for each epoch
-    return import_extra("gensim.models", "words")

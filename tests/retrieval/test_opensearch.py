@@ -87,7 +87,9 @@ def indexes(client):
 
 
 @pytest.mark.parametrize(("has_plugin", "n_messages"), [(False, 34), (True, 5)])
-def test_the_top_hit_is_our_nearest_prototype(url, client, command, data, tiny_model, monkeypatch, has_plugin, n_messages):
+def test_the_top_hit_is_our_nearest_prototype(
+    url, client, command, data, tiny_model, monkeypatch, has_plugin, n_messages
+):
     if has_plugin:
         as_if_with_plugin(monkeypatch)
     printed = command("prototypes", data, "--model", tiny_model, "--opensearch", url)
@@ -138,7 +140,9 @@ def test_a_failed_export_leaves_the_old_index(url, client, prototypes, failure):
                 raise KeyboardInterrupt
             yield last | {"id": "no number"}
 
-    with pytest.raises(KeyboardInterrupt) if failure == "interrupt" else pytest.raises(UserError, match="not take 1 of"):
+    with (
+        pytest.raises(KeyboardInterrupt) if failure == "interrupt" else pytest.raises(UserError, match="not take 1 of")
+    ):
         index.replace(Failing(**vars(renamed(prototypes))))
     assert indexes(client) == before
     assert PrototypeIndex(url).search("rain storm")[0]["intent"] == "weather"

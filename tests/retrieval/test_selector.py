@@ -138,8 +138,11 @@ def test_rasa_scores_it_without_a_classifier(project, tiny_model):
 
 def test_selectors_for_one_intent_each_share_the_output(project, tiny_model):
     selectors = [ours("RetrievalSelector", retrieval_intent=name) for name in ("faq", "shop")]
-    selected = project.train([*front(tiny_model), *selectors], faq_yaml(FAQ)).parse("car park")["response_selector"]
-    assert set(selected) == {"all_retrieval_intents", "faq", "shop"}
+    bot = project.train([*front(tiny_model), *selectors], faq_yaml(FAQ))
+    for text, name in ("car park", "shop"), (FAQ["faq/weather"][0], "faq"):
+        parsed = bot.parse(text)
+        assert set(parsed["response_selector"]) == {"all_retrieval_intents", "faq", "shop"}
+        assert parsed["intent"]["confidence"] == parsed["response_selector"][name]["response"]["confidence"]
 
 
 def test_a_bot_without_retrieval_intents_is_untouched(project):
@@ -223,6 +226,7 @@ def test_word_vectors_serve(project, vectoriser):
         ({"corpus": "none.jsonl", "corpus_intent": "greet"}, "no corpus file 'none.jsonl'"),
         ({"corpus": "chat.jsonl", "corpus_intent": "gret"}, "Did you mean 'greet'"),
         ({"retrieval_intent": "faq"}, "no example is labelled 'faq/"),
+        ({"bigrams": True}, "'encoder' takes no 'bigrams'"),
         ({"vectoriser": "tf-idf"}, "nearest valid one is 'tfidf'"),
     ],
 )

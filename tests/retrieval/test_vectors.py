@@ -1,3 +1,4 @@
+import gzip
 import pickle
 import sys
 
@@ -60,7 +61,12 @@ def test_weighting_favours_the_rare_word_and_only_fasttext_reads_typos():
 
 
 @pytest.mark.parametrize(
-    ("name", "options"), [("w.txt", {}), ("w.bin", {"binary": True}), ("w.glove", {"write_header": False})]
+    ("name", "options"),
+    [
+        *((name, {}) for name in ("w.txt", "w.vec.gz")),
+        *((name, {"binary": True}) for name in ("w.bin", "w.bin.gz")),
+        ("w.glove", {"write_header": False}),
+    ],
 )
 def test_word_vectors_come_from_a_file(tmp_path, name, options):
     vectors = KeyedVectors(3)
@@ -72,16 +78,38 @@ def test_word_vectors_come_from_a_file(tmp_path, name, options):
         fitted("fasttext", word_vectors=str(tmp_path / name))
 
 
+@pytest.mark.parametrize("header", ["", "2 2\r\n"])
+def test_word_vectors_saved_on_windows(tmp_path, header):
+    (tmp_path / "w.txt").write_bytes(f"\ufeff{header}cats 1 0\r\ncafé\t0\t1 \r\n\r\n".encode())
+    assert load_word_vectors(tmp_path / "w.txt").words == ["cats", "café"]
+
+
+def test_vectors_of_other_words_are_refused(tmp_path):
+    (tmp_path / "w.txt").write_text("kittens_NOUN 1 0\n")
+    with pytest.raises(UserError, match="none of the corpus's words"):
+        fitted("word2vec", word_vectors=str(tmp_path / "w.txt"))
+
+
 def test_fasttext_files_spell_unknown_words_as_gensim_does(tmp_path):
     model = FastText([["kittens", "purr"]], vector_size=4, min_count=1, bucket=500, workers=1)
     save_facebook_model(model, str(tmp_path / "cc.bin"))
+    (tmp_path / "cc.bin.gz").write_bytes(gzip.compress((tmp_path / "cc.bin").read_bytes()))
+    with pytest.raises(UserError, match="Unpack it"):
+        load_word_vectors(tmp_path / "cc.bin.gz")
     table = load_word_vectors(tmp_path / "cc.bin", ["котята"])
     assert table.table[table.rows("котята")].astype(float).mean(axis=0) == pytest.approx(model.wv["котята"], abs=1e-3)
 
 
 @pytest.mark.parametrize(
     ("content", "error"),
-    [(pickle.dumps([1]), "is a pickle"), (b"3 2\na 1\n", "cannot be read"), (b"", "cannot be read")],
+    [
+        (pickle.dumps([1]), "is a pickle"),
+        (b"3 2\na 1 2\nb 1\n", "w.txt:3: This line is not a word and 2 numbers"),
+        (b"3 2\na 1 2\n", "ends after 1 of"),
+        (b"", "ends after 0 of"),
+        (b"a,1,2\n", "w.txt:1: This line is not a word and its numbers"),
+        (b"a 1 nan\n", "NaN"),
+    ],
 )
 def test_bad_vector_files_are_refused(tmp_path, content, error):
     (tmp_path / "w.txt").write_bytes(content)
