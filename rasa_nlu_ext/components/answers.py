@@ -21,6 +21,7 @@ Selection = dict[str, Any]
 
 
 def write_answers(data: Labelled, training_data: TrainingData, settings: LVQSettings, folder: Path) -> State:
+    folder.mkdir()
     save_arrays(folder, train_lvq(data.inputs, data.labels, settings, is_name=data.is_name).arrays())
     # Rasa has warned of any answer without a response. Its own selector puts the key in its place.
     responses = {

@@ -37,6 +37,7 @@ class Reply(NamedTuple):
 
 
 def write_chatbot(corpus: Corpus, settings: ChatbotSettings, folder: Path, *, seed: int) -> State:
+    folder.mkdir()
     texts, rows = corpus.distinct_turns()
     vectoriser, vectors = fit_vectoriser(settings, list(corpus.by_dialogue().values()), texts, seed=seed)
     chains = [

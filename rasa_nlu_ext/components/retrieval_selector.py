@@ -67,10 +67,10 @@ class RetrievalSelector(TrainableComponent[SelectorOptions]):
         self._check_intents(training_data)
         examples = [e for e in training_data.intent_examples if options.retrieval_intent in (None, e.get(INTENT))]
         if data := labelled(examples, INTENT_RESPONSE_KEY, options.featurizers):
-            state["answers"] = write_answers(data, training_data, options, _made(folder / "answers"))
+            state["answers"] = write_answers(data, training_data, options, folder / "answers")
         if options.corpus:
             corpus = read_corpus(options.corpus, keep_contacts=options.keep_contacts)
-            state["chatbot"] = write_chatbot(corpus, options, _made(folder / "chatbot"), seed=options.random_seed)
+            state["chatbot"] = write_chatbot(corpus, options, folder / "chatbot", seed=options.random_seed)
         return state or None
 
     def _check_intents(self, data: TrainingData) -> None:
@@ -124,22 +124,23 @@ class RetrievalSelector(TrainableComponent[SelectorOptions]):
         self, chatbot: Chatbot, message: Message, intent: str | None, tracker: DialogueStateTracker | None
     ) -> list[float]:
         """Returns 1 for a reply, 0 for declining, and nothing if the message is not for the corpus."""
-        options, reply = self.options, None
-        is_asked = intent in (None, options.corpus_intent)
-        if is_asked and has_text(message) and not message.get(TEXT).startswith(INTENT_MESSAGE_PREFIX):
-            turns, said, seed = conversation_so_far(tracker, options.reply_slot)
-            reply = chatbot.reply([*turns, message.get(TEXT)], said, seed=f"{options.random_seed} {seed}")
-        if is_asked:
+        options = self.options
+        # FallbackClassifier may be yet to come, so a corpus for fallbacks keeps a reply ready for every message.
+        is_spare = options.corpus_intent == DEFAULT_NLU_FALLBACK_INTENT_NAME
+        is_asked = not is_spare and intent in (None, options.corpus_intent)
+        # Another selector may have a reply for the same slot.
+        if is_asked or (is_spare and not _offered(message)):
+            reply = None
+            if has_text(message) and not message.get(TEXT).startswith(INTENT_MESSAGE_PREFIX):
+                turns, said, seed = conversation_so_far(tracker, options.reply_slot)
+                reply = chatbot.reply([*turns, message.get(TEXT)], said, seed=f"{options.random_seed} {seed}")
             message.set(CORPUS_REPLY, reply._asdict() if reply else {"text": None}, add_to_output=True)
-        # Another selector may have filled the same slot for this message.
-        offered = message.get(CORPUS_REPLY) or {}
-        set_reply_slot(tracker, options.reply_slot, offered.get("text"))
-        return [float(bool(reply))] if is_asked else []
+        set_reply_slot(tracker, options.reply_slot, _offered(message))
+        return [float(bool(_offered(message)))] if is_asked else []
 
 
-def _made(folder: Path) -> Path:
-    folder.mkdir()
-    return folder
+def _offered(message: Message) -> str | None:
+    return message.get(CORPUS_REPLY, {}).get("text")
 
 
 def _limit_confidence(message: Message, limit: float) -> None:

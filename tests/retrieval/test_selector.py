@@ -212,6 +212,17 @@ def test_a_changed_corpus_retrains_and_only_its_intent_is_answered(project, tiny
     assert "corpus_reply" not in chat.parsed
 
 
+def test_a_corpus_can_answer_what_falls_back_after_it(project, tiny_model):
+    corpus = write_dialogues(project.folder / "chat.jsonl", [[TWO_ANSWERS, "no idea"]])
+    selector = chatbot(corpus, model=tiny_model) | {"corpus_intent": "nlu_fallback"}
+    fallback = {"name": "FallbackClassifier", "threshold": 0.6, "ambiguity_threshold": 0.0}
+    chat = Chat(project.train([*front(tiny_model), ours("LVQClassifier"), selector, fallback], faq_yaml(FAQ | GREET)))
+    assert chat.say(TWO_ANSWERS) == "no idea"
+    assert chat.parsed["intent"]["name"] == "nlu_fallback"
+    assert chat.say("hi there") is None
+    assert chat.parsed["intent"]["name"] == "greet"
+
+
 @pytest.mark.parametrize("vectoriser", ["word2vec", "tfidf-word2vec", "fasttext"])
 def test_word_vectors_serve(project, vectoriser):
     corpus = write_dialogues(project.folder / "chat.jsonl", DIALOGUES)
