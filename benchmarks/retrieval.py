@@ -2,6 +2,7 @@
 
 CORPUS is trained on with `rasa train nlu`. The dialogues of MESSAGES then play the user's side, and each message is
 parsed with its conversation so far. `recall` is the share of exact search's best three pairs that the index finds.
+Training starts with our caches and Rasa's empty; downloads are kept.
 """
 
 import argparse
@@ -9,9 +10,12 @@ import asyncio
 import json
 import logging
 import os
+import random
+import re
 import resource
 import tarfile
 import tempfile
+from itertools import cycle
 from pathlib import Path
 from time import perf_counter
 
@@ -27,6 +31,20 @@ from rasa_nlu_ext.models.replies import ContextIndex
 
 # With one intent, every message is classified and then goes to the corpus.
 NLU = 'version: "3.1"\nnlu:\n- intent: chat\n  examples: |\n    - hello there\n    - how are you today?\n'
+
+
+def enlarged(corpus: Path, n_pairs: int, path: Path) -> Path:
+    """Its dialogues, then copies in which each turn has a random sentence of the corpus added, so that turns differ."""
+    dialogues, choose = list(read_corpus(corpus).by_dialogue().values()), random.Random(0)
+    sentences = [sentence for turns in dialogues for turn in turns for sentence in re.split(r"(?<=[.?!]) ", turn)]
+    with path.open("w", encoding="utf-8") as file:
+        for number, turns in enumerate(cycle(dialogues)):
+            if number >= len(dialogues):
+                turns = [f"{turn} {choose.choice(sentences)}" for turn in turns]
+            print(json.dumps(turns), file=file)
+            if (n_pairs := n_pairs - len(turns) + 1) <= 0:
+                break
+    return path
 
 
 def train(corpus: Path, folder: Path) -> dict[str, float]:
@@ -90,12 +108,18 @@ def main() -> None:
     parser.add_argument("corpus", type=Path, metavar="CORPUS")
     parser.add_argument("messages", type=Path, metavar="MESSAGES")
     parser.add_argument("--dialogues", type=int, default=200, help="how many of MESSAGES to play (default: 200)")
+    parser.add_argument("--pairs", type=int, help="make CORPUS this large, with varied copies of its dialogues")
     arguments = parser.parse_args()
 
     os.environ.update(RASA_TELEMETRY_ENABLED="false", TF_CPP_MIN_LOG_LEVEL="3")
+    os.environ.setdefault("HF_HOME", f"{os.environ.get('XDG_CACHE_HOME', Path.home() / '.cache')}/huggingface")
     dialogues = list(read_corpus(arguments.messages).by_dialogue().values())[: arguments.dialogues]
     with tempfile.TemporaryDirectory() as scratch:
-        figures = train(arguments.corpus.resolve(), Path(scratch))
+        os.environ["XDG_CACHE_HOME"] = f"{scratch}/cache"
+        corpus = arguments.corpus.resolve()
+        if arguments.pairs:
+            corpus = enlarged(corpus, arguments.pairs, Path(scratch, "corpus.jsonl"))
+        figures = train(corpus, Path(scratch))
         archive = Path(scratch, "models", "model.tar.gz")
         figures |= measure_replies(archive, dialogues)
         figures |= measure_recall(archive, default_model(read_corpus(arguments.corpus).turns), dialogues)
