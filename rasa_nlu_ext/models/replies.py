@@ -90,6 +90,7 @@ def _quantised(vectors: np.ndarray) -> Any:
     index = faiss.IndexPQFastScan(vectors.shape[1], vectors.shape[1] // 2, 4, faiss.METRIC_INNER_PRODUCT)
     index.train(np.ascontiguousarray(vectors[:: max(1, len(vectors) // _QUANTISER_SAMPLE)]))
     index.add(vectors)
+    faiss.omp_set_num_threads(1)  # one query is too small to share, and idle threads would spin
     return index
 
 
