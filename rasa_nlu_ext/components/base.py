@@ -19,6 +19,7 @@ from rasa.shared.nlu.training_data.training_data import TrainingData
 
 import rasa_nlu_ext
 from rasa_nlu_ext.components.storage import damaged, read_manifest, write_manifest
+from rasa_nlu_ext.cpus import keep_to_usable_cpus
 from rasa_nlu_ext.errors import UserError
 from rasa_nlu_ext.options import FINETUNING_KEY, parse_options
 
@@ -56,10 +57,12 @@ class TrainableComponent(Generic[Options], GraphComponent):
 
     options_class: type[Options]
     format_version: ClassVar[int] = 1
+    epoch_fraction = 1.0  # Rasa applies it to a set number of epochs, but cannot to an automatic one
 
     def __init__(
         self, options: Options, model_storage: ModelStorage, resource: Resource, execution_context: ExecutionContext
     ) -> None:
+        keep_to_usable_cpus()
         self.options = options
         self.execution_context = execution_context
         self._model_storage = model_storage
@@ -103,7 +106,9 @@ class TrainableComponent(Generic[Options], GraphComponent):
         resource: Resource,
         execution_context: ExecutionContext,
     ) -> "TrainableComponent":
-        return cls(checked_options(cls, cls.options_class, config), model_storage, resource, execution_context)
+        component = cls(checked_options(cls, cls.options_class, config), model_storage, resource, execution_context)
+        component.epoch_fraction = config.get(FINETUNING_KEY, 1.0)
+        return component
 
     @classmethod
     def load(
