@@ -67,7 +67,12 @@ def run(arguments: argparse.Namespace) -> int:
         if getattr(arguments, name):
             kind = "intent data" if corpus else "a dialogue corpus"
             raise UserError(f"--{name.replace('_', '-')} is only for {kind}. Leave it out, or give {kind}.")
-    comparison = compare_corpus(corpus, arguments) if corpus else compare_intents(arguments)
+    try:
+        comparison = compare_corpus(corpus, arguments) if corpus else compare_intents(arguments)
+    except UserError as error:
+        if not corpus and any(path.suffix.lower() == ".json" for path in arguments.paths):
+            raise UserError(f"{error} For Telegram's export, write --corpus before it.") from error
+        raise
     print(comparison.as_json() if arguments.format == "json" else comparison.as_text())
     return 0
 

@@ -7,12 +7,13 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from time import perf_counter
-from typing import Any, NamedTuple, get_args
+from typing import Any, get_args
 
 import numpy as np
 from tqdm import tqdm
 
 from rasa_nlu_ext.cli.arguments import distinct
+from rasa_nlu_ext.cli.compare_corpus_splits import Split, corpus_splits
 from rasa_nlu_ext.cli.comparison import Column, Comparison, score, short_name
 from rasa_nlu_ext.data.corpus import Corpus
 from rasa_nlu_ext.data.corpus_files import read_corpus
@@ -30,9 +31,8 @@ from rasa_nlu_ext.encoders.vectorisers import (
 )
 from rasa_nlu_ext.encoders.word_vectors import WordVectors, train_word_vectors
 from rasa_nlu_ext.errors import UserError
-from rasa_nlu_ext.models.folds import deal_folds
-from rasa_nlu_ext.models.ranking import draw_candidates, true_ranks
-from rasa_nlu_ext.models.replies import context_vectors, padded
+from rasa_nlu_ext.models.ranking import true_ranks
+from rasa_nlu_ext.models.replies import context_vectors
 from rasa_nlu_ext.rows import Rows
 
 VECTORISERS = get_args(VectoriserName)
@@ -40,21 +40,12 @@ DEFAULT_TURNS = (1, 3)
 _CUTS = (1, 2, 5)
 
 
-class Split(NamedTuple):
-    """Dialogues to fit on, and the test that follows, which is the same for every vectoriser."""
-
-    training: list[list[str]]
-    texts: list[str]  # of the test; the next two hold rows of them
-    contexts: np.ndarray
-    candidates: np.ndarray
-    folds: np.ndarray
-
-
 def compare_corpus(path: Path, arguments: argparse.Namespace) -> Comparison:
     corpus = read_corpus(path, keep_contacts=arguments.keep_contacts)
     test = read_corpus(arguments.test, keep_contacts=arguments.keep_contacts) if arguments.test else None
     lengths = sorted(distinct(arguments.turns or DEFAULT_TURNS))
-    splits = [split for split in _splits(corpus, test, max(lengths), arguments) if len(split.folds)]
+    dealt = corpus_splits(corpus, test, n_turns=max(lengths), n_folds=arguments.folds, seed=arguments.seed)
+    splits = [split for split in dealt if len(split.folds)]
     if not splits:
         raise UserError(
             "There are too few dialogues to rank each reply against nine from others that nothing was fitted on. "
@@ -64,7 +55,10 @@ def compare_corpus(path: Path, arguments: argparse.Namespace) -> Comparison:
         f"± is the standard deviation over folds{' of the test file' if test else ''}. Chance is 0.1, 0.2 and 0.5."
     ]
     names = distinct(arguments.vectorisers or VECTORISERS)
-    if not arguments.vectorisers and not find_spec("gensim"):
+    wants_words = arguments.language or arguments.bigrams or arguments.word_vectors
+    if wants_words and names == ["encoder"]:
+        raise UserError("--language, --bigrams and --word-vectors do nothing to an encoder. Add other --vectorisers.")
+    if not (arguments.vectorisers or wants_words or find_spec("gensim")):
         names = ["encoder"]
         notes.append("Install rasa-nlu-ext[words] to see the word baselines too.")
 
@@ -96,32 +90,6 @@ def compare_corpus(path: Path, arguments: argparse.Namespace) -> Comparison:
     columns = [Column("vectoriser", "Vectoriser"), Column("turns", "Turns", 0)]
     columns += [*(Column(f"r10@{cut}", f"R10@{cut}", 3) for cut in _CUTS), Column("seconds", "Time, s", 1)]
     return Comparison(setup, heading, columns, rows, notes)
-
-
-def _splits(corpus: Corpus, test: Corpus | None, n_turns: int, arguments: argparse.Namespace) -> Iterator[Split]:
-    """Copies of a dialogue share a fold, and one that is in the test file is not fitted on."""
-    random, tested = np.random.default_rng(arguments.seed), test or corpus
-    content_of = {dialogue: tuple(turns) for dialogue, turns in tested.by_dialogue().items()}
-    contents = distinct(content_of.values())
-    fold_of = dict(zip(contents, deal_folds([""] * len(contents), arguments.folds, random).tolist(), strict=True))
-    dialogues = corpus.by_dialogue().values()
-    for held_out in [range(arguments.folds)] if test else [range(fold, fold + 1) for fold in range(arguments.folds)]:
-        training = [turns for turns in dialogues if fold_of.get(tuple(turns), -1) not in held_out]
-        folds = {dialogue: fold_of[content] for dialogue, content in content_of.items() if fold_of[content] in held_out}
-        replies = [reply for reply in tested.replies if tested.dialogues[reply] in folds]
-        if test and not training:
-            raise UserError("Every dialogue of the corpus is also in the test file. Leave out --test, or give another.")
-        if not replies or not training:
-            continue
-        texts = distinct(text for dialogue in folds for text in content_of[dialogue])
-        row_of = {text: row for row, text in enumerate(texts)}
-        contexts = [[row_of[tested.turns[turn]] for turn in tested.context(reply, n_turns)] for reply in replies]
-        owners = [tested.dialogues[reply] for reply in replies]
-        true_rows = np.array([row_of[tested.turns[reply]] for reply in replies])
-        candidates = draw_candidates(true_rows, np.array(owners), random)
-        usable = candidates[:, 0] >= 0
-        pair_folds = np.array([folds[owner] for owner in owners])
-        yield Split(training, texts, padded(contexts, n_turns)[usable], candidates[usable], pair_folds[usable])
 
 
 def _contestants(

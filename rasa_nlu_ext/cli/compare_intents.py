@@ -48,6 +48,8 @@ class Outcome:
 
 def compare_intents(arguments: argparse.Namespace) -> Comparison:
     settings = lvq_settings(arguments.lvq)
+    if settings.rule != LVQSettings().rule:
+        raise UserError(f"Each LVQ rule is a classifier of its own here. Write --classifiers {settings.rule}.")
     names = distinct(arguments.classifiers or [name for name, kind in CLASSIFIERS.items() if kind.by_default])
     lines, answers = load_lines(arguments.paths, answers=arguments.answers)
     test = load_lines([arguments.test], answers=answers)[0] if arguments.test else []

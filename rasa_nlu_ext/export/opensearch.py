@@ -27,7 +27,7 @@ _ENCODER_TYPES = {"query_encoder": "binary", "knn": "boolean"}
 
 
 class _Export(NamedTuple):
-    index: str
+    name: str  # of its own index
     encoder: QueryEncoder
     knn: bool
 
@@ -85,7 +85,7 @@ class PrototypeIndex:
         script = vector_field(knn=export.knn).script(export.encoder.vector(text))
         query = {"script_score": {"query": {"exists": {"field": "intent"}}, "script": script}}
         body = {"size": size, "_source": ["id", "intent", "example"], "query": query}
-        hits = self._client.search(index=export.index, body=body)["hits"]["hits"]
+        hits = self._client.search(index=export.name, body=body)["hits"]["hits"]
         return [hit["_source"] | {"similarity": dot_product(hit["_score"])} for hit in hits]
 
     def _open(self) -> _Export:

@@ -102,6 +102,7 @@ def test_mistakes_have_their_line_and_are_no_formulas(compare, data, tmp_path):
         (topics(), ["--classifiers", "glqv"], "Did you mean 'glvq'"),
         (topics(), ["--noise", "20"], "from 0.01 to 0.9"),
         (topics(), ["--lvq", "epoch=2"], "nearest valid one is 'epochs'"),
+        (topics(), ["--lvq", "rule=lvq1"], "--classifiers lvq1"),
         (topics(), ["--errors", "nlu.yml"], "a .csv file"),
         (topics(), ["--bigrams"], "only for a dialogue corpus"),
         (topics(), ["--answers"], "no retrieval intents"),
@@ -144,3 +145,10 @@ def test_nothing_is_fitted_on_a_tested_dialogue(command, tmp_path, monkeypatch):
 
 def test_a_small_corpus_is_refused(command, tmp_path):
     assert "too few dialogues" in command("compare", write_dialogues(tmp_path / "chat.jsonl", dialogues(6)), status=2)
+
+
+def test_bad_calls_on_a_corpus_are_explained(command, tmp_path):
+    (tmp_path / "result.json").write_text('{"messages": []}')
+    assert "write --corpus" in command("compare", tmp_path / "result.json", status=2)
+    corpus = write_dialogues(tmp_path / "chat.jsonl", dialogues(40))
+    assert "nothing to an encoder" in command("compare", corpus, "--vectorisers", "encoder", "--bigrams", status=2)
