@@ -21,7 +21,7 @@ from rasa_nlu_ext.cpus import one_blas_thread
 from rasa_nlu_ext.data.corpus_files import checked_corpus_path, read_corpus
 from rasa_nlu_ext.data.wording import did_you_mean
 from rasa_nlu_ext.encoders.source import weights_identity
-from rasa_nlu_ext.encoders.word_vectors import checked_vector_path
+from rasa_nlu_ext.encoders.vector_files import checked_vector_path
 from rasa_nlu_ext.errors import UserError
 from rasa_nlu_ext.files import file_digest
 from rasa_nlu_ext.models.lvq import LVQSettings
@@ -42,10 +42,7 @@ class SelectorOptions(ChatbotSettings, ClassifierOptions, LVQSettings):
             raise UserError(
                 "The options 'corpus' and 'corpus_intent' go together: give the file, and the intent that it answers."
             )
-        if self.model and self.vectoriser != "encoder":
-            raise UserError(f"The vectoriser '{self.vectoriser}' takes no 'model'. Remove one of the two options.")
-        if self.word_vectors and self.vectoriser in ("encoder", "tfidf"):
-            raise UserError("The option 'word_vectors' needs the vectoriser word2vec, tfidf-word2vec or fasttext.")
+        super().__post_init__()
         if self.model and not self.corpus:
             raise UserError("The option 'model' is for a corpus. Give the encoder of FAQs to EncoderFeaturizer.")
 
@@ -71,10 +68,10 @@ class RetrievalSelector(TrainableComponent[SelectorOptions]):
         self._check_intents(training_data)
         examples = [e for e in training_data.intent_examples if options.retrieval_intent in (None, e.get(INTENT))]
         if data := labelled(examples, INTENT_RESPONSE_KEY, options.featurizers):
-            state["answers"] = write_answers(data, training_data, options, _made(folder / "answers"))
+            state["answers"] = write_answers(data, training_data, options, folder / "answers")
         if options.corpus:
             corpus = read_corpus(options.corpus, keep_contacts=options.keep_contacts)
-            state["chatbot"] = write_chatbot(corpus, options, _made(folder / "chatbot"), seed=options.random_seed)
+            state["chatbot"] = write_chatbot(corpus, options, folder / "chatbot", seed=options.random_seed)
         return state or None
 
     def _check_intents(self, data: TrainingData) -> None:
@@ -130,29 +127,32 @@ class RetrievalSelector(TrainableComponent[SelectorOptions]):
         self, chatbot: Chatbot, message: Message, intent: str | None, tracker: DialogueStateTracker | None
     ) -> list[float]:
         """Returns 1 for a reply, 0 for declining, and nothing if the message is not for the corpus."""
-        options, reply = self.options, None
-        is_asked = intent in (None, options.corpus_intent)
-        if is_asked and has_text(message) and not message.get(TEXT).startswith(INTENT_MESSAGE_PREFIX):
-            turns, said, seed = conversation_so_far(tracker, options.reply_slot)
-            reply = chatbot.reply([*turns, message.get(TEXT)], said, seed=f"{options.random_seed} {seed}")
-        if is_asked:
+        options = self.options
+        # FallbackClassifier may be yet to come, so a corpus for fallbacks keeps a reply ready for every message.
+        is_spare = options.corpus_intent == DEFAULT_NLU_FALLBACK_INTENT_NAME
+        is_asked = not is_spare and intent in (None, options.corpus_intent)
+        # Another selector may have a reply for the same slot.
+        if is_asked or (is_spare and not _offered(message)):
+            reply = None
+            if has_text(message) and not message.get(TEXT).startswith(INTENT_MESSAGE_PREFIX):
+                turns, said, seed = conversation_so_far(tracker, options.reply_slot)
+                reply = chatbot.reply([*turns, message.get(TEXT)], said, seed=f"{options.random_seed} {seed}")
             message.set(CORPUS_REPLY, reply._asdict() if reply else {"text": None}, add_to_output=True)
-        # Another selector may have filled the same slot for this message.
-        offered = message.get(CORPUS_REPLY) or {}
-        set_reply_slot(tracker, options.reply_slot, offered.get("text"))
-        return [float(bool(reply))] if is_asked else []
+        set_reply_slot(tracker, options.reply_slot, _offered(message))
+        return [float(bool(_offered(message)))] if is_asked else []
 
 
-def _made(folder: Path) -> Path:
-    folder.mkdir()
-    return folder
+def _offered(message: Message) -> str | None:
+    return message.get(CORPUS_REPLY, {}).get("text")
 
 
 def _limit_confidence(message: Message, limit: float) -> None:
     """The whole ranking shrinks with the intent, to keep its order: `rasa test nlu` undoes a fallback by it."""
     intent = message.get(INTENT)
-    if not intent:  # no classifier came before, and FallbackClassifier needs a number
-        message.set(INTENT, {"name": None, "confidence": limit}, add_to_output=True)
+    if not intent or intent["name"] is None:
+        # No classifier came before, and FallbackClassifier needs a number: that of the surest selector.
+        best = max(limit, intent["confidence"] if intent else 0.0)
+        message.set(INTENT, {"name": None, "confidence": best}, add_to_output=True)
     elif intent["confidence"] > limit:
         message.set(INTENT, intent | {"confidence": limit}, add_to_output=True)
         if ranking := message.get(INTENT_RANKING_KEY):

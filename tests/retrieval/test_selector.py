@@ -138,8 +138,11 @@ def test_rasa_scores_it_without_a_classifier(project, tiny_model):
 
 def test_selectors_for_one_intent_each_share_the_output(project, tiny_model):
     selectors = [ours("RetrievalSelector", retrieval_intent=name) for name in ("faq", "shop")]
-    selected = project.train([*front(tiny_model), *selectors], faq_yaml(FAQ)).parse("car park")["response_selector"]
-    assert set(selected) == {"all_retrieval_intents", "faq", "shop"}
+    bot = project.train([*front(tiny_model), *selectors], faq_yaml(FAQ))
+    for text, name in ("car park", "shop"), (FAQ["faq/weather"][0], "faq"):
+        parsed = bot.parse(text)
+        assert set(parsed["response_selector"]) == {"all_retrieval_intents", "faq", "shop"}
+        assert parsed["intent"]["confidence"] == parsed["response_selector"][name]["response"]["confidence"]
 
 
 def test_a_bot_without_retrieval_intents_is_untouched(project):
@@ -209,6 +212,17 @@ def test_a_changed_corpus_retrains_and_only_its_intent_is_answered(project, tiny
     assert "corpus_reply" not in chat.parsed
 
 
+def test_a_corpus_can_answer_what_falls_back_after_it(project, tiny_model):
+    corpus = write_dialogues(project.folder / "chat.jsonl", [[TWO_ANSWERS, "no idea"]])
+    selector = chatbot(corpus, model=tiny_model) | {"corpus_intent": "nlu_fallback"}
+    fallback = {"name": "FallbackClassifier", "threshold": 0.6, "ambiguity_threshold": 0.0}
+    chat = Chat(project.train([*front(tiny_model), ours("LVQClassifier"), selector, fallback], faq_yaml(FAQ | GREET)))
+    assert chat.say(TWO_ANSWERS) == "no idea"
+    assert chat.parsed["intent"]["name"] == "nlu_fallback"
+    assert chat.say("hi there") is None
+    assert chat.parsed["intent"]["name"] == "greet"
+
+
 @pytest.mark.parametrize("vectoriser", ["word2vec", "tfidf-word2vec", "fasttext"])
 def test_word_vectors_serve(project, vectoriser):
     corpus = write_dialogues(project.folder / "chat.jsonl", DIALOGUES)
@@ -223,6 +237,7 @@ def test_word_vectors_serve(project, vectoriser):
         ({"corpus": "none.jsonl", "corpus_intent": "greet"}, "no corpus file 'none.jsonl'"),
         ({"corpus": "chat.jsonl", "corpus_intent": "gret"}, "Did you mean 'greet'"),
         ({"retrieval_intent": "faq"}, "no example is labelled 'faq/"),
+        ({"bigrams": True}, "'encoder' takes no 'bigrams'"),
         ({"vectoriser": "tf-idf"}, "nearest valid one is 'tfidf'"),
     ],
 )
