@@ -18,7 +18,7 @@ from rasa_nlu_ext.export import PrototypeIndex
 from rasa_nlu_ext.export.prototypes import Prototypes
 from rasa_nlu_ext.export.vector_fields import KnnVectors
 from rasa_nlu_ext.models.lvq import LVQSettings, train_lvq
-from tests.retrieval import servers
+from tests import servers
 from tests.retrieval.samples import TOPICS, lines, topics, write_nlu
 
 # The plugin's `knn_score` for the space `innerproduct`, by the formula in its manual.

@@ -10,7 +10,7 @@ import urllib.request
 import pexpect
 import pytest
 
-from tests.retrieval.servers import ROOT, direct, free_port, serving
+from tests.servers import ROOT, direct, free_port, serving
 
 RASA = [sys.executable, "-m", "rasa"]
 CORPUS = ROOT / "example_bot" / "small_talk.jsonl"

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[1]
 _USUAL_CACHE = os.environ.get("XDG_CACHE_HOME", "")  # before the tests move it
 _NO_INSTALLER = 3
 _PATIENCE_SECONDS = 600
