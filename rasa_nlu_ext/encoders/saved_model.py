@@ -1,7 +1,9 @@
 """The Universal Sentence Encoder, and any other SavedModel that maps strings to vectors as it does."""
 
+import hashlib
 import os
 import shutil
+import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -35,21 +37,33 @@ def saved_model_files(folder: Path) -> list[Path]:
 
 
 def download(handle: str) -> Path:
-    hub, chosen = _tensorflow_hub(), os.environ.get(_CACHE_VARIABLE)
-    # Hub's own default is the system's temporary folder, which other users can write and cleaners half empty.
-    os.environ[_CACHE_VARIABLE] = chosen or str(cache_folder() / "tfhub")
+    hub = _tensorflow_hub()
     try:
-        folder = Path(hub.resolve(handle))
+        folder = Path(hub.resolve(handle)) if os.environ.get(_CACHE_VARIABLE) else _download_to_our_cache(hub, handle)
     except Exception as error:  # from urllib, tarfile or TensorFlow
         raise UserError(
             f"Could not get the model {handle} through TensorFlow Hub: {error}. Check the address and the network, or "
             "download and unpack the model elsewhere and give its folder. For Hugging Face, give the name alone."
         ) from error
-    finally:
-        if not chosen:
-            del os.environ[_CACHE_VARIABLE]
     if not is_saved_model(folder):
         raise UserError(f"The download from {handle} holds no saved_model.pb. Check the address, and delete {folder}.")
+    return folder
+
+
+def _download_to_our_cache(hub: ModuleType, handle: str) -> Path:
+    """Hub's own default is the system's temporary folder, which other users can write and cleaners half empty."""
+    folder = cache_folder() / "tfhub" / hashlib.sha256(handle.encode()).hexdigest()[:32]
+    if not folder.exists():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        # Each try has a folder of its own, since Hub waits 20 minutes for the lock that a killed one has left.
+        with tempfile.TemporaryDirectory(dir=folder.parent) as draft:
+            os.environ[_CACHE_VARIABLE] = draft
+            try:
+                fetched = Path(hub.resolve(handle))
+            finally:
+                del os.environ[_CACHE_VARIABLE]
+            with suppress(OSError):  # another run has finished first
+                fetched.rename(folder)
     return folder
 
 

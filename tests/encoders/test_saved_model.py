@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -44,6 +45,18 @@ def test_a_version_that_gives_a_dict_loads_too(use, tmp_path):
     plain, wrapped = (open_encoder(str(folder)).encode(["hi"])[0].sentence for folder in (use, other))
     np.testing.assert_array_equal(plain, wrapped)
     assert weights_identity(str(use)) != weights_identity(str(other))
+
+
+def test_the_lock_of_a_killed_download_is_not_waited_for(use, empty_cache, monkeypatch):
+    monkeypatch.setattr("tensorflow_hub.resolver._wait_for_lock_to_disappear", lambda *_: pytest.fail("it waits"))
+    with hub_server(use) as (handle, _):
+        with monkeypatch.context() as killed, pytest.raises(KeyboardInterrupt):
+            killed.setattr("tensorflow_hub.resolver._write_module_descriptor_file", Mock(side_effect=KeyboardInterrupt))
+            for cleaner in ("tensorflow.compat.v1.gfile.Remove", "shutil.rmtree"):
+                killed.setattr(cleaner, Mock())
+            open_encoder(handle)
+        assert list(empty_cache.rglob("*.lock"))
+        assert open_encoder(handle).encode(["hi"])[0].sentence.shape == (WIDTH,)
 
 
 def test_a_handle_is_fetched_once_and_then_travels_in_the_archive(use, project, empty_cache):
