@@ -123,6 +123,14 @@ def test_doubtful_lines_are_warnings(bot, line, rule):
         ("έχετε wifi;", "έχετε wifi", "warning"),
         ("open;", "open", "error"),
         ("to [Oslo](city)", "to Oslo", "warning"),
+        ("ok :)", "ok :(", "warning"),
+        ("ok", "ok :-/", "warning"),
+        ("ok :)", "ok", "error"),
+        ("ok :(", "OK :-(", "error"),
+        ("we'll", "Well.", "warning"),
+        ("I’d", "ID", "warning"),
+        ("we'll take it", "well take it", "error"),
+        ("don't", "dont", "error"),
         (":)", ":(", None),
         ("?", "!", None),
         ("दिन", "दान", None),
@@ -281,6 +289,19 @@ def test_a_synonym_clash_shows_both_lines(bot):
     assert (finding["rule"], finding["severity"]) == ("synonym-clash", "error")
     assert [place["line"] for place in finding["related"]] == [5, 11]
     assert bot.write(travel("in [Mar](month:March)") + block("March", ["mar"], "synonym")).findings() == []
+
+
+@pytest.mark.parametrize(
+    ("line", "listed_as", "severity"),
+    [
+        ("on [mar](road:Marina) road", "March", "warning"),
+        ("on [mar](road:Marina) road", "Mars", "error"),
+        ("by [mar](month:May)", "March", "error"),
+    ],
+)
+def test_synonyms_that_differ_by_entity_type_are_only_a_warning(bot, line, listed_as, severity):
+    (finding,) = bot.write(travel("in [Mar](month:March)", line) + block(listed_as, ["mar"], "synonym")).findings()
+    assert (finding["rule"], finding["severity"], finding["line"]) == ("synonym-clash", severity, 6)
 
 
 @pytest.mark.parametrize(

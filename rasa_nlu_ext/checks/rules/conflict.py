@@ -12,6 +12,9 @@ from rasa_nlu_ext.data.wording import quote, quote_all
 
 _QUESTION_MARK = re.compile("[?？¿؟՞⁇⁈⁉‽\u037e]")
 _GREEK_LETTER = re.compile("[\u0386-\u03ce\u1f00-\u1ffc]")
+_FROWN = re.compile(r"[:;]'?-?[(/](?![\w/])")
+# Without their apostrophe these are other words, and standing alone nothing tells which is meant.
+_LONE_CONTRACTION = re.compile(r"\W*(?:(?:i|we|s?he)['’](?:ll|d)|we['’]re)\W*", re.IGNORECASE)
 
 
 def check(context: Context) -> Iterator[Finding]:
@@ -27,13 +30,14 @@ def check(context: Context) -> Iterator[Finding]:
 
 
 def _finding(key: str, examples: list[Example], labels: list[str]) -> Finding:
-    labels_by_form = defaultdict(set)
+    labels_by_marks = defaultdict(set)
     for example in examples:
-        labels_by_form[_form(example)].add(example.label)
-    is_certain = any(len(same_form) > 1 for same_form in labels_by_form.values())
+        labels_by_marks[_telling_marks(example)].add(example.label)
+    is_certain = any(len(alike) > 1 for alike in labels_by_marks.values())
     where = f"under {quote_all(labels)}"
     if not is_certain:
-        where += ", told apart only by a question mark or an annotation"
+        differences = frozenset.union(*labels_by_marks) - frozenset.intersection(*labels_by_marks)
+        where += f", told apart only by {' or '.join(sorted({kind for kind, *_ in differences}))}"
     first = examples[0]
     other = next(example for example in examples if example.label != first.label)
     return Finding(
@@ -47,11 +51,17 @@ def _finding(key: str, examples: list[Example], labels: list[str]) -> Finding:
     )
 
 
-def _form(example: Example) -> tuple[bool, frozenset[tuple]]:
-    annotations = frozenset(
-        (comparison_key(example.text[entity.start : entity.end]), entity.entity, entity.role, entity.group)
+def _telling_marks(example: Example) -> frozenset[tuple]:
+    """What the comparison key leaves out, but may change the meaning. Each mark starts with the name of its kind."""
+    text = example.text
+    signs = {
+        # Greek keyboards type the question mark as a semicolon.
+        "a question mark": _QUESTION_MARK.search(text) or _GREEK_LETTER.search(text.rpartition(";")[0]),
+        "an emoticon": _FROWN.search(text),
+        "an apostrophe": _LONE_CONTRACTION.fullmatch(text),
+    }
+    annotations = [
+        ("an annotation", comparison_key(text[entity.start : entity.end]), entity.entity, entity.role, entity.group)
         for entity in example.entities
-    )
-    # Greek keyboards type the question mark as a semicolon.
-    is_question = _QUESTION_MARK.search(example.text) or _GREEK_LETTER.search(example.text.rpartition(";")[0])
-    return bool(is_question), annotations
+    ]
+    return frozenset([*annotations, *((kind,) for kind, match in signs.items() if match)])
