@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from rasa_nlu_ext.checks.registry import RULE_NAMES, STALE_BASELINE
+from rasa_nlu_ext.data.discovery import repository_top
 from rasa_nlu_ext.data.wording import did_you_mean, quote, quote_all
 from rasa_nlu_ext.errors import UserError
 
@@ -106,9 +107,10 @@ def _search_folders(paths: Sequence[Path]) -> Iterator[Path]:
     """From the first path and then from the working directory, up to the top of the repository."""
     for start in (*paths[:1], Path()):
         folder = start if start.is_dir() else start.parent
+        top = repository_top(folder)
         for above in (folder.resolve(), *folder.resolve().parents):
             yield folder
-            if (above / ".git").exists():
+            if above == top:
                 break
             folder = folder.parent if folder.name not in ("", "..") and not folder.is_symlink() else folder / ".."
 

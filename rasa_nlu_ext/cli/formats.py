@@ -12,7 +12,13 @@ from rasa_nlu_ext.checks.printable import printable
 from rasa_nlu_ext.checks.registry import summary_of
 from rasa_nlu_ext.checks.render import related_lines, render_text
 from rasa_nlu_ext.checks.run import Report
+from rasa_nlu_ext.data.discovery import repository_top
 from rasa_nlu_ext.data.source import Place
+
+# GitHub rejects a whole SARIF file in which a result has more locations than this.
+_MAX_SARIF_LOCATIONS = 1000
+# In a SARIF message, [text](target) is a link and {0} an argument. Annotations look like both.
+_SARIF_ESCAPES = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
 
 
 def render_json(report: Report) -> str:
@@ -52,7 +58,7 @@ def render_github(report: Report) -> str:
     lines = []
     for finding in report.findings:
         place = finding.place
-        path = _github_data([printable(_from_working_directory(place.path).as_posix())])
+        path = _github_data([printable(_in_repository(place.path).as_posix())])
         where = f"file={path.replace(':', '%3A').replace(',', '%2C')},line={place.line},col={max(place.column, 1)}"
         message = _github_data([printable(finding.message), *related_lines(finding)])
         lines.append(f"::{finding.severity} {where},title=rasa-nlu-ext ({finding.rule})::{message}")
@@ -73,7 +79,7 @@ def render_sarif(report: Report) -> str:
             "driver": {
                 "name": "rasa-nlu-ext",
                 "version": __version__,
-                "rules": [{"id": name, "shortDescription": {"text": summary_of(name)}} for name in names],
+                "rules": [_sarif_rule(name) for name in names],
             }
         },
         "columnKind": "unicodeCodePoints",
@@ -91,6 +97,12 @@ def render_sarif(report: Report) -> str:
     return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2)
 
 
+def _sarif_rule(name: str) -> dict[str, object]:
+    """SARIF needs only the id, but GitHub requires all of these."""
+    summary, advice = _sarif_text(summary_of(name)), f"See '{name}' in docs/rules.md of rasa-nlu-ext."
+    return {"id": name, "shortDescription": summary, "fullDescription": summary, "help": _sarif_text(advice)}
+
+
 def _sarif_result(finding: Finding) -> dict[str, object]:
     return {
         "ruleId": finding.rule,
@@ -99,27 +111,27 @@ def _sarif_result(finding: Finding) -> dict[str, object]:
         "locations": [_sarif_location(finding.place)],
         "relatedLocations": [
             {"id": index, **_sarif_location(place), "message": _sarif_text(message)}
-            for index, (place, message) in enumerate(finding.related)
+            for index, (place, message) in enumerate(finding.related[: _MAX_SARIF_LOCATIONS - 1])
         ],
         "properties": {} if finding.score is None else {"score": finding.score},
     }
 
 
 def _sarif_text(text: str) -> dict[str, str]:
-    # In SARIF, [text](target) is a link and {0} an argument. Annotations look like both.
-    return {"text": text.translate(str.maketrans({"[": "\\[", "]": "\\]", "{": "{{", "}": "}}"}))}
+    return {"text": text.translate(_SARIF_ESCAPES)}
 
 
 def _sarif_location(place: Place) -> dict[str, object]:
-    path = _from_working_directory(place.path)
+    path = _in_repository(place.path)
     uri = path.as_uri() if path.is_absolute() else quote_from_bytes(os.fsencode(path.as_posix()))
     region = {"startLine": place.line, "startColumn": max(place.column, 1)}
     return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}
 
 
-def _from_working_directory(path: str) -> Path:
-    """Code hosts match annotations to files by their path in the repository."""
-    return Path(path).relative_to(Path.cwd()) if Path(path).is_relative_to(Path.cwd()) else Path(path)
+def _in_repository(path: str) -> Path:
+    """Code hosts match annotations to files by their real path in the repository, wherever the command ran."""
+    real, top = Path(os.path.realpath(path)), repository_top(Path()) or Path.cwd()
+    return real.relative_to(top) if real.is_relative_to(top) else real
 
 
 FORMATS: dict[str, Callable[[Report], str]] = {

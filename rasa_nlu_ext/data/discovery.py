@@ -22,6 +22,10 @@ def data_folder_of(path: Path) -> Path:
     return path / DEFAULT_DATA_PATH if has_bot_files and (path / DEFAULT_DATA_PATH).is_dir() else path
 
 
+def repository_top(folder: Path) -> Path | None:
+    return next((above for above in (folder.resolve(), *folder.resolve().parents) if (above / ".git").exists()), None)
+
+
 def find_files(paths: Iterable[Path]) -> tuple[list[str], list[Fault]]:
     """The files in Rasa's order, each once however many links lead to it, and what kept others out."""
     files: dict[str, Path] = {}

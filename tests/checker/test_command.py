@@ -79,11 +79,31 @@ def test_sarif(bot):
     (run,) = document["runs"]
     (result,) = run["results"]
     assert (document["version"], result["ruleId"], result["level"]) == ("2.1.0", "conflict", "error")
-    assert [rule["id"] for rule in run["tool"]["driver"]["rules"]] == ["conflict"]
+    (rule,) = run["tool"]["driver"]["rules"]
+    assert rule["id"] == "conflict"
+    assert all(rule[key]["text"] for key in ("shortDescription", "fullDescription", "help"))
     assert result["locations"][0]["physicalLocation"] == {
         "artifactLocation": {"uri": "data/my%20nlu.yml"},
         "region": {"startLine": 5, "startColumn": 7},
     }
+
+
+def test_sarif_has_no_links_from_users_and_no_more_places_than_github_takes(bot):
+    lines = [f"parcel {number}" for number in range(600)]
+    bot.write(nlu(a=[r"\[a\](b) {0}", *lines], b=[r"\[a\](b) {0}", *lines]))
+    bot.run("--format", "sarif", "--select", "conflict")
+    (result,) = json.loads(bot.out)["runs"][0]["results"]
+    assert len(result["locations"] + result["relatedLocations"]) == 1000
+    assert result["relatedLocations"][0]["message"]["text"] == r"'\\\[a\\\](b) {{0}}' in 'a'"
+
+
+@pytest.mark.parametrize(("form", "shown"), [("github", "file=shop/nlu/a.yml,"), ("sarif", '"shop/nlu/a.yml"')])
+def test_code_hosts_get_real_paths_from_the_top_of_the_repository(bot, monkeypatch, form, shown):
+    bot.write(CONFLICT, "shop/nlu/a.yml")
+    monkeypatch.chdir("shop")
+    Path("data").symlink_to("nlu")
+    bot.run("--format", form)
+    assert shown in bot.out
 
 
 @pytest.mark.parametrize("form", ["text", "json", "github", "sarif"])
