@@ -11,7 +11,8 @@ from rasa_nlu_ext.checks.comparison import comparison_key
 from rasa_nlu_ext.checks.markup import MarkupFault, annotated_types, markup_fault
 from rasa_nlu_ext.checks.settings import Settings
 from rasa_nlu_ext.data.domain import Domain
-from rasa_nlu_ext.data.records import Block, Dataset, Example
+from rasa_nlu_ext.data.records import Dataset, Example
+from rasa_nlu_ext.data.source import Place
 from rasa_nlu_ext.errors import UserError
 
 if TYPE_CHECKING:
@@ -53,21 +54,19 @@ class Context:
         return [example for example in self.data.examples if example not in self.markup_faults]
 
     @cached_property
-    def first_blocks(self) -> dict[str, Block]:
-        """For each label, the first block that gives it examples."""
-        return {example.label: example.block for example in reversed(self.keys)}
+    def label_places(self) -> dict[str, Place]:
+        """For each label, the place of the first block that gives it examples."""
+        return {example.label: example.block.place for example in reversed(self.keys)}
 
     @cached_property
     def intent_sizes(self) -> Counter[str]:
         """The number of different texts in each intent."""
         return Counter(intent for intent, _ in {(example.intent, example.text) for example in self.keys})
 
-    def first_block_of(self, intent: str) -> Block:
-        return self._first_blocks_of_intents[intent]
-
     @cached_property
-    def _first_blocks_of_intents(self) -> dict[str, Block]:
-        return {example.intent: example.block for example in reversed(self.keys)}
+    def intent_places(self) -> dict[str, Place]:
+        """For each intent, the place of the first block that gives it examples."""
+        return {example.intent: example.block.place for example in reversed(self.keys)}
 
     @cached_property
     def semantics(self) -> Semantics | None:

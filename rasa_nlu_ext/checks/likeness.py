@@ -13,6 +13,7 @@ import numpy as np
 
 from rasa_nlu_ext.models.leaders import N_NEIGHBOURS, local_outlier_factors, nearest_neighbours
 from rasa_nlu_ext.models.ngrams import ngram_counts
+from rasa_nlu_ext.vectors import unit_rows, whitening
 
 _N_RIVALS = 3
 _N_NEAREST = 3
@@ -63,7 +64,7 @@ def own_and_rival(
     """Only trusted rows serve as evidence, and no row does for another with the same text."""
     members = [rows[trusted[rows]] if trusted[rows].any() else rows for rows in intent_rows(labels)]
     sums = np.stack([views.whitened[rows].sum(axis=0) for rows in members])
-    candidates = np.column_stack([labels, _rivals(views.whitened, labels, _unit(sums.copy()))])
+    candidates = np.column_stack([labels, _rivals(views.whitened, labels, unit_rows(sums))])
     table = np.zeros((len(Likeness._fields), *candidates.shape))
     order = np.argsort(candidates, axis=None, kind="stable")
     bounds = np.searchsorted(candidates.ravel()[order], np.arange(len(members) + 1))
@@ -97,7 +98,7 @@ def _likeness(
     )
     vectors = views.whitened[queries]
     is_member = np.isin(text_ids[queries], text_ids[members])
-    to_mean = np.einsum("ij,ij->i", vectors, _unit(total - vectors * is_member[:, None]))
+    to_mean = np.einsum("ij,ij->i", vectors, unit_rows(total - vectors * is_member[:, None]))
     if len(members) == 1:
         to_mean[is_member] = 0
     nearest = references[(whitened + spelling / 2).argmax(axis=1)]
@@ -144,13 +145,12 @@ def _whitened(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
     for rows in _chunks(np.arange(n_rows)):
         deviations = vectors[rows] - means[labels[rows]]
         scatter += deviations.T @ deviations
-    ridge = (_RIDGE + _RIDGE_EXAMPLES / n_rows) * np.trace(scatter) / width + 1e-6
-    transform = np.linalg.inv(np.linalg.cholesky(scatter + ridge * np.eye(width))).T.astype(np.float32)
+    transform = whitening(scatter, trust=1 / (1 + _RIDGE + _RIDGE_EXAMPLES / n_rows))
     # With few intents, their centre is mostly what they are about, so less of it is taken away.
     centre = means.sum(axis=0) / (len(means) + 10)
     whitened = vectors @ transform
     whitened -= centre @ transform
-    return _unit(whitened)
+    return unit_rows(whitened, out=whitened)
 
 
 def _spelling(texts: Sequence[str]) -> np.ndarray:
@@ -166,13 +166,7 @@ def _spelling(texts: Sequence[str]) -> np.ndarray:
             np.repeat(np.arange(len(rows)), [len(own) for own in chunk]) * _SPELLING_WIDTH + columns % _SPELLING_WIDTH
         )
         spelling[rows] = np.bincount(cells, weights, len(rows) * _SPELLING_WIDTH).reshape(len(rows), -1)
-    return _unit(spelling)
-
-
-def _unit(rows: np.ndarray) -> np.ndarray:
-    """Scales the rows in place."""
-    rows /= np.maximum(np.sqrt(np.einsum("ij,ij->i", rows, rows)), 1e-9)[:, None]
-    return rows
+    return unit_rows(spelling, out=spelling)
 
 
 def _chunks(rows: np.ndarray) -> Iterator[np.ndarray]:

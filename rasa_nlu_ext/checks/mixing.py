@@ -11,6 +11,7 @@ import numpy as np
 from rasa_nlu_ext.checks.likeness import Views, intent_rows, sample
 from rasa_nlu_ext.checks.suspicion import Measures
 from rasa_nlu_ext.models.leaders import intent_distances, leader_clustering, nearest_neighbours
+from rasa_nlu_ext.vectors import unit_rows
 
 # These were chosen on intents that had been cut in two at random.
 _MAX_SAMPLE = 100
@@ -41,7 +42,7 @@ def overlaps(views: Views, labels: np.ndarray, measures: Measures, is_judged: np
     if len(members) < 2:
         return
     means = np.stack([views.meaning[rows].mean(axis=0) for rows in members])
-    nearest, _ = nearest_neighbours(means / (np.linalg.norm(means, axis=1, keepdims=True) + 1e-9), _N_CANDIDATES)
+    nearest, _ = nearest_neighbours(unit_rows(means), _N_CANDIDATES)
     pairs, samples = set(), []
     for intent, rows in enumerate(members):
         at_home = rows[measures.is_at_home[rows]]

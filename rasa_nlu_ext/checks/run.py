@@ -11,7 +11,8 @@ from pathlib import Path
 from rasa_nlu_ext.checks.baseline import Baseline
 from rasa_nlu_ext.checks.context import Context
 from rasa_nlu_ext.checks.edits import apply_harmless
-from rasa_nlu_ext.checks.finding import Finding, merge_groups, worst_of_each_line
+from rasa_nlu_ext.checks.finding import Finding
+from rasa_nlu_ext.checks.grouping import merge_groups, worst_of_each_line
 from rasa_nlu_ext.checks.registry import STALE_BASELINE, load_rule
 from rasa_nlu_ext.checks.settings import Settings
 from rasa_nlu_ext.data.domain import find_domain, read_domain
@@ -51,7 +52,7 @@ def validate(settings: Settings, staged: Collection[Path] | None = None) -> Repo
         if STALE_BASELINE not in settings.ignore and not context.failure:
             stale = [baseline.stale_finding(index) for index in _covered(baseline, context) - matched]
     if staged is not None:
-        findings = only_staged(findings, staged, context)
+        findings = _only_staged(findings, staged, context)
     findings = worst_of_each_line(_without_harmful_edits(findings, context.data))
     notes = [*context.data.notes, *context.notes]
     return Report(context.data, merge_groups(findings + stale), notes, len(matched), failure=context.failure)
@@ -82,7 +83,7 @@ def run_rules(context: Context, names: Sequence[str]) -> list[Finding]:
     return [replace(finding, rule=name) for name in names for finding in load_rule(name).check(context)]
 
 
-def only_staged(findings: list[Finding], staged: Collection[Path], context: Context) -> list[Finding]:
+def _only_staged(findings: list[Finding], staged: Collection[Path], context: Context) -> list[Finding]:
     real_paths = {os.path.realpath(path) for path in staged}
     is_staged = {path: os.path.realpath(path) in real_paths for path in set().union(*(f.paths for f in findings))}
     domain = os.path.realpath(context.domain.path) if context.domain else None

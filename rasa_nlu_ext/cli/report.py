@@ -1,21 +1,18 @@
 """Write one self-contained HTML page about NLU training data. Exits with 0 once it is written, whatever it shows."""
 
 import argparse
-from dataclasses import replace
-from pathlib import Path
 
 from rasa_nlu_ext import __version__
 from rasa_nlu_ext.checks.printable import printable
 from rasa_nlu_ext.checks.render import summary
 from rasa_nlu_ext.checks.run import validate
-from rasa_nlu_ext.checks.settings import SETTINGS_NAME, Settings, load_settings
 from rasa_nlu_ext.cli.arguments import number, output_file
+from rasa_nlu_ext.cli.checker_options import add_checker_arguments, checker_settings
 from rasa_nlu_ext.cli.comparison import short_name
 from rasa_nlu_ext.cli.intent_data import Encoded, Line, add_intent_arguments, lines_of, lvq_settings
-from rasa_nlu_ext.cli.report_page.contents import examples_part, findings_part, shown_examples
+from rasa_nlu_ext.cli.report_page.contents import examples_part, findings_part
 from rasa_nlu_ext.cli.report_page.document import html_document
 from rasa_nlu_ext.cli.report_page.held_out import held_out_part
-from rasa_nlu_ext.data.discovery import DEFAULT_DATA_PATH, data_folder_of
 from rasa_nlu_ext.data.records import Example
 from rasa_nlu_ext.data.wording import quote_all
 from rasa_nlu_ext.encoders.defaults import default_model
@@ -26,23 +23,21 @@ from rasa_nlu_ext.models.lvq import LVQSettings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_checker_arguments(parser)
     add = parser.add_argument
-    add("paths", nargs="*", type=Path, metavar="PATH", help="files or folders of training data (default: data)")
     add("--out", type=output_file(".html"), default="report.html", metavar="FILE", help="(default: report.html)")
-    add("-d", "--domain", metavar="PATH", help="the domain's file or folder (default: the one beside the data)")
-    add("--model", metavar="NAME", help="the encoder's hub name or folder (default: chosen from the texts)")
-    add("--settings", type=Path, metavar="FILE", help=f"(default: the nearest {SETTINGS_NAME} or pyproject.toml)")
-    add("--no-baseline", action="store_true", help="show accepted findings too")
     add("--folds", type=number(int, 2, 100), default=5, metavar="N", help="of the cross-validation (default: 5)")
     add_intent_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    settings, lvq = _settings(arguments), lvq_settings(arguments.lvq)
+    settings, lvq = checker_settings(arguments, arguments.paths), lvq_settings(arguments.lvq)
     report = validate(settings)
     if report.failure:
         raise UserError(report.failure)
-    examples = shown_examples(report.data)
+    # Sorted, so that the order of files changes nothing.
+    examples = sorted(report.data.distinct_examples(), key=lambda example: (example.label, example.text))
+    examples = [example for example in examples if example.text.strip()]
     if not examples and not report.findings:
         raise UserError(f"There are no NLU examples in {quote_all(settings.paths)}. Give the path of the data.")
     contents: dict[str, object] = {"version": __version__, "findings": findings_part(report)}
@@ -55,13 +50,6 @@ def run(arguments: argparse.Namespace) -> int:
         raise UserError(f"Cannot write {arguments.out}: {error.strerror}. Give another place with --out.") from None
     print(printable(f"{summary(report)} Wrote {arguments.out}."))
     return 0
-
-
-def _settings(arguments: argparse.Namespace) -> Settings:
-    options = {name: value for name in ("domain", "model") if (value := getattr(arguments, name)) is not None}
-    settings = load_settings(arguments.paths, arguments.settings).updated(options, "The command line")
-    roots = tuple(map(data_folder_of, arguments.paths or settings.paths or [DEFAULT_DATA_PATH]))
-    return replace(settings, paths=roots, baseline=None if arguments.no_baseline else settings.baseline)
 
 
 def _measured_parts(

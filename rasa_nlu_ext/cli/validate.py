@@ -3,38 +3,33 @@
 import argparse
 import os
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 from rasa_nlu_ext.checks.fix import Repair, plan_repairs
 from rasa_nlu_ext.checks.printable import printable
 from rasa_nlu_ext.checks.run import Report, validate, write_baseline
-from rasa_nlu_ext.checks.settings import BASELINE_NAME, SETTINGS_NAME, Settings, load_settings
+from rasa_nlu_ext.checks.settings import BASELINE_NAME, SETTINGS_NAME, Settings
+from rasa_nlu_ext.cli.checker_options import add_checker_arguments, checker_settings
 from rasa_nlu_ext.cli.formats import FORMATS
-from rasa_nlu_ext.data.discovery import DEFAULT_DATA_PATH, data_folder_of, find_files
+from rasa_nlu_ext.data.discovery import find_files
 from rasa_nlu_ext.data.domain import find_domain
 from rasa_nlu_ext.data.records import Dataset
 from rasa_nlu_ext.data.source import BOM
 from rasa_nlu_ext.data.wording import quote_all
 from rasa_nlu_ext.errors import UserError
 
-_OPTIONS = ("domain", "baseline", "select", "ignore", "fail_on_warnings", "model")
 # What a patch must carry as it is: line ends, tabs, and the marks that set the direction of text.
 _KEPT_IN_PATCH = f"\n\r\t\x85\u2028\u2029\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069{BOM}"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_checker_arguments(parser)
     add = parser.add_argument
-    add("paths", nargs="*", type=Path, metavar="PATH", help="files or folders of training data (default: data)")
-    add("-d", "--domain", metavar="PATH", help="the domain's file or folder (default: the one beside the data)")
     add("--format", choices=FORMATS, default="text", help="(default: text)")
     add("--select", type=_names, action="extend", metavar="RULES", help="run only these rules, separated by commas")
     add("--ignore", type=_names, action="extend", metavar="RULES", help="do not run these rules")
     add("--fail-on-warnings", action=argparse.BooleanOptionalAction, help="exit with 1 for warnings too")
-    add("--model", metavar="NAME", help="the encoder, as in EncoderFeaturizer (default: chosen from the texts)")
-    add("--settings", type=Path, metavar="FILE", help=f"(default: the nearest {SETTINGS_NAME} or pyproject.toml)")
     add("--baseline", metavar="FILE", help=f"findings to accept (default: the nearest {BASELINE_NAME})")
-    add("--no-baseline", action="store_true", help="show accepted findings too")
     add("--write-baseline", action="store_true", help="accept today's findings")
     add("--fix", action="store_true", help="mend what has only one meaning")
     add("--diff", action="store_true", help="show what --fix would change, and write nothing")
@@ -47,7 +42,8 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.diff and arguments.format != "text":
         raise UserError("--diff prints a diff and no findings. Leave out --format.")
     staged = [path for path in arguments.paths if path.is_file()] if arguments.staged else None
-    settings = _settings(arguments, [path for path in arguments.paths if not (arguments.staged and path.is_file())])
+    roots = [path for path in arguments.paths if not (arguments.staged and path.is_file())]
+    settings = checker_settings(arguments, roots, is_hook=arguments.staged)
     if staged and not _is_any_input(staged, settings, arguments.settings):
         # A program that reads the result still gets a document.
         if arguments.format != "text" and (output := FORMATS[arguments.format](Report(Dataset(), []))):
@@ -75,18 +71,6 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _names(text: str) -> list[str]:
     return text.replace(",", " ").split() or [text]
-
-
-def _settings(arguments: argparse.Namespace, paths: list[Path]) -> Settings:
-    options = {name: value for name in _OPTIONS if (value := getattr(arguments, name)) is not None}
-    settings = load_settings(paths, arguments.settings).updated(options, "The command line")
-    if not paths and not settings.paths and not DEFAULT_DATA_PATH.exists():
-        where = "its folder in the hook's `args`" if arguments.staged else "its path"
-        raise UserError(
-            f"There is no folder '{DEFAULT_DATA_PATH}' here. If the training data is elsewhere, give {where}."
-        )
-    roots = tuple(map(data_folder_of, paths or settings.paths or [DEFAULT_DATA_PATH]))
-    return replace(settings, paths=roots, baseline=None if arguments.no_baseline else settings.baseline)
 
 
 def _is_any_input(files: list[Path], settings: Settings, settings_file: Path | None) -> bool:

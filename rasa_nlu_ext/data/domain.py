@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rasa_nlu_ext.data.discovery import DEFAULT_DATA_PATH, DOMAIN_NAMES, find_files
-from rasa_nlu_ext.data.formats import YAML_SUFFIXES, fault_from, read_source
+from rasa_nlu_ext.data.formats import YAML_SUFFIXES, fault_from
 from rasa_nlu_ext.data.records import Dataset
-from rasa_nlu_ext.data.source import Unreadable
+from rasa_nlu_ext.data.source import Unreadable, read_source
 from rasa_nlu_ext.data.tree import Node
 from rasa_nlu_ext.data.yaml_tree import parse_yaml
 from rasa_nlu_ext.errors import UserError

@@ -37,10 +37,6 @@ def load_examples(paths: Iterable[str | Path] = ()) -> list[Example]:
             raise UserError(f"{fault.place}: {fault.message} {advice}")
     if faults:
         logger.warning("Rasa skips or misreads the data in %s. %s", count(len(faults), "place"), advice)
-    distinct: dict[tuple, Example] = {}
-    for example in data.examples:
-        if example.intent:
-            distinct.setdefault((example.text, example.label, example.entities), example)
-    if not distinct:
+    if not (examples := data.distinct_examples()):
         raise UserError(f"There are no NLU examples in {quote_all(roots)}. Give the path of the training data.")
-    return list(distinct.values())
+    return examples

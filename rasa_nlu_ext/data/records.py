@@ -122,6 +122,14 @@ class Dataset:
             fault.harm in (Harm.SKIPPED_LINE, Harm.MISREAD_LINE) or not fault.loses_data for fault in self.faults
         )
 
+    def distinct_examples(self) -> list[Example]:
+        """Those that Rasa would train intents on: in its order, and without exact duplicates."""
+        distinct: dict[tuple, Example] = {}
+        for example in self.examples:
+            if example.intent:
+                distinct.setdefault((example.text, example.label, example.entities), example)
+        return list(distinct.values())
+
     def place_in(self, example: Example, index: int) -> Place:
         """The place of a character of the example's markup, or else of the example."""
         return example.place if example.offset is None else self.sources[example.path].place(example.offset + index)

@@ -5,7 +5,10 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from itertools import accumulate
+from pathlib import Path
 from typing import NamedTuple
+
+from rasa_nlu_ext.data.limits import MAX_FILE_BYTES, MAX_FILE_LINES
 
 BOM = "\ufeff"
 LINE_END = re.compile(r"\r\n?|\n")
@@ -98,3 +101,18 @@ class Source:
 
 def has_live_escapes(content: str) -> bool:
     return content.isascii() and ("\\u" in content or "\\U" in content)
+
+
+def read_source(path: str) -> Source:
+    """Raises Unreadable."""
+    try:
+        content = Path(path).read_bytes() if Path(path).stat().st_size <= MAX_FILE_BYTES else None
+    except OSError as error:
+        raise Unreadable(Place(path), f"The file cannot be opened ({error.strerror}). Make it readable.") from None
+    if content is None or max(content.count(b"\n"), content.count(b"\r")) > MAX_FILE_LINES:
+        raise OverLimit(Place(path), f"It has over {MAX_FILE_BYTES >> 20} MB or {MAX_FILE_LINES:,} lines. Split it.")
+    try:
+        return Source(path, content.decode())
+    except UnicodeDecodeError as error:
+        lines = LINE_END.split(content[: error.start].decode())
+        raise Unreadable(Place(path, len(lines), len(lines[-1]) + 1), "This is not UTF-8. Save it as UTF-8.") from None

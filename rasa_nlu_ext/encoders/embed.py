@@ -7,6 +7,7 @@ import numpy as np
 from rasa_nlu_ext.encoders.defaults import default_model
 from rasa_nlu_ext.encoders.loading import open_encoder
 from rasa_nlu_ext.encoders.vector_cache import cached_encodings
+from rasa_nlu_ext.vectors import unit_rows
 
 
 def embed(texts: Sequence[str], model: str | None = None) -> np.ndarray:
@@ -15,5 +16,4 @@ def embed(texts: Sequence[str], model: str | None = None) -> np.ndarray:
         return np.zeros((0, 0), np.float32)
     encoder = open_encoder(model or default_model(texts))
     vectors = np.stack([encoding.sentence for encoding in cached_encodings(encoder, texts, with_pieces=False)])
-    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-    return vectors
+    return unit_rows(vectors, out=vectors)

@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 
 from rasa_nlu_ext.cli.main import main
 from rasa_nlu_ext.cli.report_page import layout
-from rasa_nlu_ext.models.metric import unit_rows
+from rasa_nlu_ext.vectors import unit_rows
 
 GREET = ["hello", "hello there", "good morning", "hi friend", "good evening", "where is the shop"]
 ORDER = ["order a pizza", "one pizza please", "order some tea", "good tea please", "i want to order", "hello pizza"]

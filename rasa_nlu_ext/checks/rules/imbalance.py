@@ -26,4 +26,4 @@ def check(context: Context) -> Iterator[Finding]:
             "Add examples to the small intents, or thin this one out."
         )
         message += f" Next largest: {others}." if others else ""
-        yield Finding("warning", context.first_block_of(intent).place, message, intent, details={"intent": intent})
+        yield Finding("warning", context.intent_places[intent], message, intent, details={"intent": intent})

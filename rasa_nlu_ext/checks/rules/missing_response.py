@@ -13,8 +13,8 @@ def check(context: Context) -> Iterator[Finding]:
     domain = context.domain
     responses = {response.name for response in context.data.responses} | (domain.responses if domain else set())
     advice = "Add it under 'responses:'." if domain else "Add it under 'responses:', or name the domain that has it."
-    for label, block in context.first_blocks.items():
+    for label, place in context.label_places.items():
         if "/" in label and f"utter_{label}" not in responses:
             message = f"There is no response {quote(f'utter_{label}')}, so the bot has no answer to this. {advice}"
-            details = {"intent": label, "domain": domain and str(domain.path)}
-            yield Finding("warning", block.place, message, label, details=dict(details))
+            details: dict[str, object] = {"intent": label, "domain": domain and str(domain.path)}
+            yield Finding("warning", place, message, label, details=details)

@@ -18,7 +18,7 @@ def check(context: Context) -> Iterator[Finding]:
         return
     # Rasa adds retrieval intents to the domain by itself.
     implied = _BUILT_IN_INTENTS | {example.intent for example in context.keys if example.retrieval_key}
-    intents = {name: context.first_block_of(name).place for name in context.intent_sizes if name not in implied}
+    intents = {name: place for name, place in context.intent_places.items() if name not in implied}
     entities: dict[str, Place] = {
         entity.entity: example.place for example in reversed(context.sound_examples) for entity in example.entities
     }

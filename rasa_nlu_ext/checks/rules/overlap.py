@@ -16,7 +16,7 @@ def check(context: Context) -> Iterator[Finding]:
         pairs = [[semantics.examples[row] for row in pair] for pair in overlap.closest]
         yield Finding(
             "warning",
-            min(context.first_blocks[label].place for label in labels),
+            min(context.label_places[label] for label in labels),
             f"{quote_all(labels)} are hard to tell apart: {overlap.share_crossing:.0%} of their examples' nearest "
             f"neighbours are in the other, and the closest pair is {quote_all(example.text for example in pairs[0])}. "
             "Merge them, or sharpen the difference.",

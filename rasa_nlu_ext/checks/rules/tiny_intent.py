@@ -16,4 +16,4 @@ def check(context: Context) -> Iterator[Finding]:
             message = (
                 f"{quote(intent)} has only {count(size, 'example')}. Give it at least {_MIN_EXAMPLES}, and better 10."
             )
-            yield Finding("warning", context.first_block_of(intent).place, message, intent, details={"intent": intent})
+            yield Finding("warning", context.intent_places[intent], message, intent, details={"intent": intent})

@@ -16,18 +16,9 @@ from rasa_nlu_ext.cli.intent_data import Encoded
 from rasa_nlu_ext.cli.report_page.layout import map_positions
 from rasa_nlu_ext.data.records import Dataset, Example
 from rasa_nlu_ext.models.leaders import intent_distances, leader_clustering
-from rasa_nlu_ext.models.metric import unit_rows
+from rasa_nlu_ext.vectors import unit_rows
 
 _EXCERPT_REACH = 150  # characters on each side of a finding; a minified file is one long line
-
-
-def shown_examples(data: Dataset) -> list[Example]:
-    """Those that Rasa would train on, sorted by label and text so that the order of files changes nothing."""
-    distinct: dict[tuple, Example] = {}
-    for example in data.examples:
-        if example.intent and example.text.strip():
-            distinct.setdefault((example.label, example.text, example.entities), example)
-    return sorted(distinct.values(), key=lambda example: (example.label, example.text))
 
 
 def examples_part(examples: list[Example], encoded: Encoded) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from sklearn.metrics import pairwise_distances_argmin
 
 from rasa_nlu_ext.checks.likeness import sample
 from rasa_nlu_ext.models.labels import membership
-from rasa_nlu_ext.models.metric import unit_rows
+from rasa_nlu_ext.vectors import unit_rows
 
 MAX_GROUPS = 1200
 _MAX_EXACT = 200  # up to here, exact t-SNE is the quicker
