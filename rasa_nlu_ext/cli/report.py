@@ -2,6 +2,8 @@
 
 import argparse
 
+from threadpoolctl import threadpool_limits
+
 from rasa_nlu_ext import __version__
 from rasa_nlu_ext.checks.printable import printable
 from rasa_nlu_ext.checks.render import summary
@@ -21,12 +23,15 @@ from rasa_nlu_ext.errors import UserError
 from rasa_nlu_ext.files import write_atomically
 from rasa_nlu_ext.models.lvq import LVQSettings
 
+_FOLDS, _FEWER_FOLDS, _MANY_EXAMPLES = 5, 3, 5000
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_checker_arguments(parser)
     add = parser.add_argument
     add("--out", type=output_file(".html"), default="report.html", metavar="FILE", help="(default: report.html)")
-    add("--folds", type=number(int, 2, 100), default=5, metavar="N", help="of the cross-validation (default: 5)")
+    default = f"{_FOLDS}, or {_FEWER_FOLDS} past {_MANY_EXAMPLES:,} examples"
+    add("--folds", type=number(int, 2, 100), metavar="N", help=f"of the cross-validation (default: {default})")
     add_intent_arguments(parser)
 
 
@@ -59,9 +64,12 @@ def _measured_parts(
     model = model or default_model(example.text for example in examples)
     everything = [Line(example.label, example.text, example.place) for example in examples]
     encoded = Encoded(open_encoder(model), everything + lines)
-    return {
-        "encoder": short_name(model),
-        "areAnswers": are_answers,
-        "examples": examples_part(examples, encoded),
-        "heldOut": held_out_part(examples, lines, encoded, lvq, arguments.folds),
-    }
+    n_folds = arguments.folds or (_FEWER_FOLDS if len(lines) > _MANY_EXAMPLES else _FOLDS)
+    # The folds run side by side instead. Threads that share one small product stall when a core is busy.
+    with threadpool_limits(1):
+        return {
+            "encoder": short_name(model),
+            "areAnswers": are_answers,
+            "examples": examples_part(examples, encoded),
+            "heldOut": held_out_part(examples, lines, encoded, lvq, n_folds),
+        }

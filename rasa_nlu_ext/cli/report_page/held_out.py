@@ -1,25 +1,31 @@
 """What LVQClassifier makes of examples that it was not trained on."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
+from joblib import cpu_count
 from tqdm import tqdm
 
 from rasa_nlu_ext.cli.intent_data import Encoded, Line, held_out_parts
 from rasa_nlu_ext.data.records import Example
-from rasa_nlu_ext.models.lvq import LVQSettings, train_lvq
+from rasa_nlu_ext.models.confidence import confidences, fit_sharpness
+from rasa_nlu_ext.models.lvq import LVQ, LVQSettings, train_lvq
 
 # One intent in this many is kept out of an extra training, and stands for what the bot does not cover.
 _UNKNOWN_EVERY = 5
 _PREDICTED_AT_ONCE = 500
+_MAX_CALIBRATED = 1500
+_MAX_TRAININGS_AT_ONCE = 4  # each holds its own arrays
 
 
-class Prediction(NamedTuple):
-    line: Line
-    guess: str
-    confidence: float
-    lead: float  # over the second-best confidence
+class Scored(NamedTuple):
+    """Lines that a training left out, and its (lines, labels) scores for them."""
+
+    lines: list[Line]
+    scores: np.ndarray
+    ceilings: np.ndarray
 
 
 def held_out_part(
@@ -31,41 +37,55 @@ def held_out_part(
         return None
     random = np.random.default_rng(0)
     splits = [(training, test) for training, test, _ in held_out_parts(lines, n_folds, random)]
-    left_out = {names[index] for index in random.permutation(len(names))[: len(names) // _UNKNOWN_EVERY]}
-    strangers = [line for line in lines if line.label in left_out]
-    splits.append(([line for line in lines if line.label not in left_out], strangers))
-    progress = tqdm(splits, desc="Cross-validating", delay=2, leave=False, disable=None)
-    *folds, unknown = [list(_predict(training, test, encoded, settings)) if test else [] for training, test in progress]
+    n_folds = len(splits)
+    if left_out := {names[index] for index in random.permutation(len(names))[: len(names) // _UNKNOWN_EVERY]}:
+        strangers = [line for line in lines if line.label in left_out]
+        splits.append(([line for line in lines if line.label not in left_out], strangers))
+    with ThreadPoolExecutor(min(cpu_count(), _MAX_TRAININGS_AT_ONCE)) as pool:
+        trainings = pool.map(lambda split: _score(*split, encoded, settings), splits)
+        results = list(tqdm(trainings, "Cross-validating", len(splits), delay=2, leave=False, disable=None))
+    folds, unknown = results[:n_folds], results[n_folds:]
 
-    known = [prediction for fold in folds for prediction in fold]
     number_of = {name: index for index, name in enumerate(names)}
+    sharpness = _sharpness(folds, number_of)
     row_of = {
         Line(label, example.text, example.place): row
         for row, example in enumerate(examples)
         for label in (example.intent, example.label)
     }
+    predictions = [
+        {"row": row_of[line], "label": number_of[line.label], "guess": guess, **certainty}
+        for fold in folds
+        for line, guess, certainty in zip(
+            fold.lines, fold.scores.argmax(axis=1).tolist(), _certainties(fold, sharpness), strict=True
+        )
+    ]
     return {
         "names": names,
-        "folds": len(folds),
-        "untested": len(lines) - len(known),
-        "predictions": [
-            {"row": row_of[line], "label": number_of[line.label], "guess": number_of[guess], **_certainty(*certainty)}
-            for line, guess, *certainty in known
-        ],
+        "folds": n_folds,
+        "untested": len(lines) - len(predictions),
+        "predictions": predictions,
         "unknownIntents": len(left_out),
-        "unknown": [_certainty(prediction.confidence, prediction.lead) for prediction in unknown],
+        "unknown": [certainty for scored in unknown for certainty in _certainties(scored, sharpness)],
     }
 
 
-def _predict(training: list[Line], test: list[Line], encoded: Encoded, settings: LVQSettings) -> Iterator[Prediction]:
+def _score(training: list[Line], test: list[Line], encoded: Encoded, settings: LVQSettings) -> Scored:
     data = encoded.training_set(training)
-    model = train_lvq(data.inputs, data.labels, settings, is_name=data.is_name)
-    for start in range(0, len(test), _PREDICTED_AT_ONCE):
-        chunk = test[start : start + _PREDICTED_AT_ONCE]
-        for line, confidences in zip(chunk, model.confidences(encoded.inputs([x.text for x in chunk])), strict=True):
-            second, best = np.partition(confidences, -2)[-2:].tolist()
-            yield Prediction(line, data.names[confidences.argmax()], best, best - second)
+    model = train_lvq(data.inputs, data.labels, settings, is_name=data.is_name, calibrate=False)
+    chunks = (test[start : start + _PREDICTED_AT_ONCE] for start in range(0, len(test), _PREDICTED_AT_ONCE))
+    parts = [model.scores_and_ceilings(encoded.inputs([line.text for line in chunk])) for chunk in chunks]
+    return Scored(test, *map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _certainty(confidence: float, lead: float) -> dict[str, float]:
-    return {"confidence": round(confidence, 4), "lead": round(lead, 4)}
+def _sharpness(folds: list[Scored], number_of: dict[str, int]) -> float:
+    """`rasa train` calibrates on folds of its own. Those at hand serve, which spares each fold up to five more fits."""
+    labels = np.array([number_of[line.label] for fold in folds for line in fold.lines])
+    rows = np.random.default_rng(0).permutation(len(labels))[:_MAX_CALIBRATED]
+    return fit_sharpness(np.concatenate([fold.scores for fold in folds])[rows], labels[rows], typical=LVQ.sharpness)
+
+
+def _certainties(scored: Scored, sharpness: float) -> Iterator[dict[str, float]]:
+    """Each line's best confidence, and its lead over the second best."""
+    for second, best in np.partition(confidences(scored.scores, sharpness, scored.ceilings), -2)[:, -2:].tolist():
+        yield {"confidence": round(best, 4), "lead": round(best - second, 4)}
