@@ -2,8 +2,9 @@
 
     python benchmarks/checker.py quality SETS    planted faults and split intents found
     python benchmarks/checker.py fit SETS        prints WEIGHTS for checks/suspicion.py
-    python benchmarks/checker.py speed SETS --bots BOT...    beside `rasa data validate`
+    python benchmarks/checker.py speed SETS --bots BOT...    beside `rasa data validate`, and as a hook
     python benchmarks/checker.py scale SETS      150,000 examples, and a lookup of 200,000
+    python benchmarks/checker.py report SETS --bots BOT...   and 15,000 examples in 600 intents; needs Chromium
 
 SETS is a folder of data sets, each a folder with a train.yml. clinc150/oos.yml supplies the foreign sentences.
 """
@@ -18,13 +19,14 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 import numpy as np
+import yaml
 
 from rasa_nlu_ext.checks.run import open_context, validate
 from rasa_nlu_ext.checks.settings import Settings
@@ -187,31 +189,40 @@ def timed(command: list[str], folder: Path, **environment: str) -> tuple[float, 
 
 
 def speed(sets: Path, scratch: Path, bots: list[Path]) -> None:
-    ours = ["rasa_nlu_ext", "validate"]
+    commands = {
+        "rasa": ["rasa", "data", "validate"],
+        "ours": ["rasa_nlu_ext", "validate"],
+        "pre-commit": ["pre_commit", "run"],
+    }
     for bot in bots:
-        copy = Path(shutil.copytree(bot, scratch / bot.name))
+        copy = Path(shutil.copytree(bot, scratch / bot.name, ignore=shutil.ignore_patterns(".git")))
         # Rasa's own checks alone, with our importer off.
         config = (copy / "config.yml").read_text(encoding="utf-8")
         (copy / "config.yml").write_text(
             config.replace("rasa_nlu_ext.ValidatingImporter", "RasaFileImporter"), encoding="utf-8"
         )
-        timed(ours, copy)
+        add_hook(copy)
+        timed(commands["pre-commit"], copy)
         example = load_examples([copy])[0]
         lines = Path(example.path).read_text(encoding="utf-8").split("\n")
-        stock, edited = [], []
-        for _ in range(3):
+        seconds = defaultdict(list)
+        for name, command in [*commands.items()] * 3:
             lines[example.line - 1] += f" {random.randrange(10**6)}"
             Path(example.path).write_text("\n".join(lines), encoding="utf-8")
-            stock.append(timed(["rasa", "data", "validate"], copy)[0])
-            edited.append(timed(ours, copy)[0])
-        stock_time, our_time = statistics.median(stock), statistics.median(edited)
-        print(f"{bot.name}: rasa {stock_time:.2f} s, ours {our_time:.2f} s, {stock_time / our_time:.1f} times")
-    cold = cold_cache(sets, scratch)
-    print(
-        "clinc150, cold: {:.1f} s, {:.0f} MB".format(
-            *timed([*ours, str(sets / "clinc150" / "train.yml")], scratch, **cold)
-        )
-    )
+            subprocess.run(["git", "add", "."], cwd=copy, check=True, capture_output=True)
+            seconds[name].append(timed(command, copy)[0])
+        print(f"{bot.name}:", ", ".join(f"{name} {statistics.median(own):.2f} s" for name, own in seconds.items()))
+    cold = timed([*commands["ours"], str(sets / "clinc150" / "train.yml")], scratch, **cold_cache(sets, scratch))
+    print("clinc150, cold: {:.1f} s, {:.0f} MB".format(*cold))
+
+
+def add_hook(bot: Path) -> None:
+    """Makes the folder a repository with our hook. The installed command stands in for the hook's own environment."""
+    (hook,) = yaml.safe_load((Path(__file__).parents[1] / ".pre-commit-hooks.yaml").read_text(encoding="utf-8"))
+    config = {"repos": [{"repo": "local", "hooks": [hook | {"language": "system"}]}]}
+    (bot / ".pre-commit-config.yaml").write_text(json.dumps(config), encoding="utf-8")
+    for words in ["init"], ["add", "."]:
+        subprocess.run(["git", *words], cwd=bot, check=True, capture_output=True)
 
 
 def cold_cache(sets: Path, scratch: Path) -> dict[str, str]:
@@ -240,9 +251,29 @@ def scale(sets: Path, scratch: Path) -> None:
         print(f"a lookup of {size:,}: {seconds:.1f} s, {megabytes:.0f} MB")
 
 
+def report(sets: Path, scratch: Path, bots: list[Path]) -> None:
+    from playwright.sync_api import sync_playwright
+
+    rows = sorted(read(sets / "clinc150" / "train.yml"), key=lambda row: (row.label, row.text))
+    large, page = scratch / "clinc150-in-600.yml", scratch / "report.html"
+    write((replace(row, label=f"{row.label}_{index // 25 % 4}") for index, row in enumerate(rows)), large)
+    for data in (*bots, large):
+        timed(["rasa_nlu_ext", "validate", str(data.resolve())], scratch)  # caches the vectors
+        seconds, megabytes = timed(["rasa_nlu_ext", "report", str(data.resolve())], scratch)
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
+            tab = browser.new_page(offline=True)
+            start = time.perf_counter()
+            tab.goto(page.as_uri())
+            tab.wait_for_selector("body[aria-busy=false]")
+            opening = time.perf_counter() - start
+        size = page.stat().st_size / 10**6
+        print(f"{data.name}: {seconds:.1f} s, {megabytes:.0f} MB; the page has {size:.1f} MB, opens in {opening:.1f} s")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("task", choices=("quality", "fit", "speed", "scale"))
+    parser.add_argument("task", choices=("quality", "fit", "speed", "scale", "report"))
     parser.add_argument("sets", type=lambda path: Path(path).resolve())
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--bots", type=Path, nargs="*", default=[])
@@ -253,6 +284,7 @@ def main() -> None:
             "fit": (fit,),
             "speed": (speed, arguments.bots),
             "scale": (scale,),
+            "report": (report, arguments.bots),
         }
         task, *options = tasks[arguments.task]
         task(arguments.sets, Path(folder), *options)

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from rasa_nlu_ext.checks.comparison import tidy
 from rasa_nlu_ext.checks.likeness import intent_rows, views_of
@@ -80,7 +81,9 @@ class Semantics:
 
     @cached_property
     def overlaps(self) -> list[Overlap]:
-        return list(overlaps(self._views, self._labels, self.measures, self._is_large & ~self._is_catch_all))
+        # Threads that share each of many small products stall when a core is busy.
+        with threadpool_limits(1):
+            return list(overlaps(self._views, self._labels, self.measures, self._is_large & ~self._is_catch_all))
 
     @cached_property
     def suspects(self) -> list[Suspect]:
