@@ -70,6 +70,15 @@ def test_answers_are_mapped_apart_and_classified_as_their_intent(report):
     assert report(files, "--folds", "2", "--answers").contents["heldOut"]["names"] == ["faq/hours", "faq/order"]
 
 
+def test_a_large_bot_gets_fewer_folds_and_no_intent_stands_for_all_unknown_topics(report, monkeypatch):
+    monkeypatch.setattr("rasa_nlu_ext.cli.report._MANY_EXAMPLES", 20)
+    monkeypatch.setattr("rasa_nlu_ext.cli.report_page.held_out._UNKNOWN_EVERY", 2)
+    sizes = {"a": 3, "b": 3, "c": 20, "d": 3, "e": 20}
+    intents = {name: [f"{name} {number}" for number in range(size)] for name, size in sizes.items()}
+    held_out = report({"data/nlu.yml": intents}).contents["heldOut"]
+    assert (held_out["folds"], held_out["unknownIntents"], len(held_out["unknown"])) == (3, 2, 6)
+
+
 @pytest.mark.parametrize(
     ("intents", "n_tested"),
     [

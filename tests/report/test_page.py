@@ -73,7 +73,7 @@ def open_page():
 
 @pytest.fixture(scope="module")
 def planted(write_report):
-    return write_report({"data/<i>.yml": PLANTED}, "--model", ENGLISH)
+    return write_report({"shop/data/<i>.yml": PLANTED}, "shop/data", "--model", ENGLISH)
 
 
 @pytest.fixture(scope="module")
@@ -175,7 +175,7 @@ def test_a_click_on_the_chart_sets_the_threshold(page):
 
 def test_findings_have_file_and_line_and_can_be_filtered(page):
     page.select_option("#finding-rule", "outlier")
-    expect(page.locator("#finding-list .place")).to_have_text(["data/<i>.yml:12"])
+    expect(page.locator("#finding-list .place")).to_have_text(["shop/data/<i>.yml:12"])
     page.fill("#finding-search", "no such words")
     expect(page.locator("#finding-list")).to_have_text("Nothing matches.")
 

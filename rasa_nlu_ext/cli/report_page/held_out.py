@@ -1,13 +1,17 @@
 """What LVQClassifier makes of examples that it was not trained on."""
 
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import groupby
+from statistics import median_high
 from typing import Any, NamedTuple
 
 import numpy as np
 from joblib import cpu_count
 from tqdm import tqdm
 
+from rasa_nlu_ext.checks.likeness import sample
 from rasa_nlu_ext.cli.intent_data import Encoded, Line, held_out_parts
 from rasa_nlu_ext.data.records import Example
 from rasa_nlu_ext.models.confidence import confidences, fit_sharpness
@@ -39,8 +43,7 @@ def held_out_part(
     splits = [(training, test) for training, test, _ in held_out_parts(lines, n_folds, random)]
     n_folds = len(splits)
     if left_out := {names[index] for index in random.permutation(len(names))[: len(names) // _UNKNOWN_EVERY]}:
-        strangers = [line for line in lines if line.label in left_out]
-        splits.append(([line for line in lines if line.label not in left_out], strangers))
+        splits.append(([line for line in lines if line.label not in left_out], _strangers(lines, left_out)))
     with ThreadPoolExecutor(min(cpu_count(), _MAX_TRAININGS_AT_ONCE)) as pool:
         trainings = pool.map(lambda split: _score(*split, encoded, settings), splits)
         results = list(tqdm(trainings, "Cross-validating", len(splits), delay=2, leave=False, disable=None))
@@ -68,6 +71,13 @@ def held_out_part(
         "unknownIntents": len(left_out),
         "unknown": [certainty for scored in unknown for certainty in _certainties(scored, sharpness)],
     }
+
+
+def _strangers(lines: list[Line], left_out: set[str]) -> list[Line]:
+    """No more of a label than the median one has, or one large intent would stand for all unknown topics."""
+    usual = median_high(Counter(line.label for line in lines).values())
+    groups = [list(own) for label, own in groupby(lines, lambda line: line.label) if label in left_out]
+    return [own[row] for own in groups for row in sample(np.arange(len(own)), usual)]
 
 
 def _score(training: list[Line], test: list[Line], encoded: Encoded, settings: LVQSettings) -> Scored:

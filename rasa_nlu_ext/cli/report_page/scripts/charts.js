@@ -1,7 +1,7 @@
 // What the Plotly charts share.
 
 const MAX_LABEL_WIDTH = 26;
-const WIDE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]/u;
+const WIDE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]/gu;
 const ZOOM_BUTTONS = [["zoom2d", "pan2d", "zoomIn2d", "zoomOut2d", "autoScale2d"]];
 
 function draw(chart, traces, layout, { zoomable = true } = {}) {
@@ -21,13 +21,16 @@ function draw(chart, traces, layout, { zoomable = true } = {}) {
   );
 }
 
+/** In Latin letters. */
+const widthOf = (text) => text.replace(WIDE, "ww").length;
+
 /** A name cut in the middle, since long names tend to share their start. */
 function shortened(name) {
   const characters = [...visible(name)];
-  const room = WIDE.test(name) ? MAX_LABEL_WIDTH / 2 : MAX_LABEL_WIDTH;
-  if (characters.length <= room) return characters.join("");
-  const head = Math.floor(room / 3);
-  return `${characters.slice(0, head).join("")}…${characters.slice(head + 1 - room).join("")}`;
+  if (widthOf(visible(name)) <= MAX_LABEL_WIDTH) return visible(name);
+  const fitting = (some, room) => some.filter((character) => (room -= widthOf(character)) >= 0);
+  const head = fitting(characters, MAX_LABEL_WIDTH / 3).join("");
+  return `${head}…${fitting(characters.reverse(), MAX_LABEL_WIDTH - widthOf(head) - 1).reverse().join("")}`;
 }
 
 /** Plotly reads tags and entities in a label, so they are escaped. The isolates give the name its own direction. */

@@ -21,7 +21,10 @@ function describeMethod() {
     contents.areAnswers && "These are the answers of retrieval intents, each taken as an intent. ",
     `LVQClassifier was trained ${folds} times, each time without the examples that then tested it. `,
     `It got ${amount(nRight)} of ${amount(predictions.length)} right (${percent(nRight, predictions.length)}). `,
-    untested && `Not tested, for being the only text of an intent: ${count(untested, "example")}.`,
+    untested && `Not tested, for being the only text of an intent: ${count(untested, "example")}. `,
+    !contents.areAnswers &&
+      names.some((name) => name.includes("/")) &&
+      "A retrieval intent counts as one here; run with --answers for the confusions among its answers.",
   ];
 }
 

@@ -11,6 +11,7 @@ for (const row of allRows) rowsOf[examples.label[row]].push(row);
 const COLOURS = [
   "#1f77b4", "#ff7f0e", "#2ca02c", "#d62728", "#9467bd", "#8c564b", "#e377c2", "#17becf", "#bcbd22", "#393b79",
   "#e7ba52", "#00796b", "#ad1457", "#6baed6", "#7bc96f", "#5f6b7a", "#fb8072", "#6a1b9a", "#b35806", "#556b2f",
+  "#212121", "#c49c94", "#9e9ac8", "#2ee6a6",
 ];
 // Similar intents follow each other in `order`, so neighbours on the map seldom share a colour.
 const rankOf = [];
@@ -57,6 +58,13 @@ function grouped(items, keyOf) {
 }
 
 const placeOf = (row) => `${examples.paths[examples.path[row]]}:${examples.line[row]}`;
+
+// Under every example, a long path would drown the text. Of the folders that all files share, only the last is shown.
+const pathParts = (examples?.paths ?? []).map((path) => path.split(/(?<=[\\/])/));
+const isShared = (part, depth) => pathParts.every((parts) => depth < parts.length - 1 && parts[depth] === part);
+const nSharedFolders = pathParts[0]?.findIndex((part, depth) => !isShared(part, depth));
+const shortPaths = pathParts.map((parts) => parts.slice(Math.max(nSharedFolders - 1, 0)).join(""));
+
 const isRight = (prediction) => prediction.guess === prediction.label;
 
 function intentName(intent) {
@@ -66,5 +74,7 @@ function intentName(intent) {
 
 /** An example's text above its place and any `remarks`. */
 function example(row, ...remarks) {
-  return [isolated(examples.text[row], "text"), about(...remarks, place(placeOf(row)))];
+  const shortPlace = place(`${shortPaths[examples.path[row]]}:${examples.line[row]}`);
+  shortPlace.title = visible(placeOf(row));
+  return [isolated(examples.text[row], "text"), about(...remarks, shortPlace)];
 }

@@ -45,7 +45,7 @@ function startFallback() {
       showlegend: true,
       legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom" },
       hovermode: "x unified",
-      margin: { l: 64, r: 20, t: 44, b: 50 },
+      margin: { l: 64, r: 20, t: 44, b: 60 },
     };
     draw(chart, traces, layout, { zoomable: false });
 
@@ -64,7 +64,7 @@ function startFallback() {
         `The slider starts at ${suggested.toFixed(2)}, the highest threshold that by itself loses at most `,
         `${100 * TOLERATED_LOSS}% of the right answers. `,
         heldOut.unknownIntents &&
-          `Unknown topics are the examples of ${count(heldOut.unknownIntents, "intent")} left out of a training.`,
+          `Unknown topics are examples of ${count(heldOut.unknownIntents, "intent")} left out of a training.`,
       ),
     );
   }

@@ -1,7 +1,7 @@
 // The checker's findings, with file and line.
 
 // The checker cuts what it quotes to 80 characters.
-const QUOTED = /(?<=(?:^|[\s(])')(.{1,80}?)(?='(?:[\s,.:;?)]|$))/su;
+const QUOTED = /(?<=(?:^|[\s(])')(.{1,80}?)(?='[,.:;?)]*(?:\s|$))/su;
 
 /** A message in which each quotation has its own direction. */
 const sentence = (message) => message.split(QUOTED).map((part, index) => (index % 2 ? isolated(part) : visible(part)));

@@ -33,7 +33,7 @@ function nameTags(rows, [[left, right], [bottom, top]], chart) {
     const [midX, midY] = [examples.x, examples.y].map((values) => median(own.map((row) => values[row])));
     const [middle] = best(own, (row) => -Math.hypot(examples.x[row] - midX, examples.y[row] - midY), 1);
     const [x, y] = [examples.x[middle], examples.y[middle]];
-    const pixels = shortened(names[intent]).length * (WIDE.test(names[intent]) ? 12 : 7);
+    const pixels = 7 * widthOf(shortened(names[intent]));
     const reach = ((pixels / 2 + 4) * (right - left)) / chart.clientWidth;
     const height = (18 * (top - bottom)) / chart.clientHeight;
     const tag = { intent, x: Math.min(Math.max(x, left + reach), right - reach), y, reach };
@@ -48,7 +48,7 @@ function startMap() {
   const intentChoice = byId("map-intent");
   const wholeView = () => [[-0.04, 1.04], [-0.04, 1.1]];
   const haystacks = allRows.map((row) =>
-    searchable([examples.text[row], names[examples.label[row]], examples.paths[examples.path[row]]].join("\n")),
+    searchable([examples.text[row], names[examples.label[row]], shortPaths[examples.path[row]]].join("\n")),
   );
   let view = wholeView();
   let matches = allRows;
