@@ -237,13 +237,12 @@ def cold_cache(sets: Path, scratch: Path) -> dict[str, str]:
 def scale(sets: Path, scratch: Path) -> None:
     rows, cold = read(sets / "clinc150" / "train.yml"), cold_cache(sets, scratch)
     endings = ("", " please", " now", " thanks", " today", " for me", " again", " ok", " quickly", " my friend")
-    for n_copies in (1, 10):
+    for n_copies, state in (10, "cold"), (10, "cached"), (1, "cached"):
         write(
             (replace(row, text=row.text + ending) for row in rows for ending in endings[:n_copies]), scratch / "nlu.yml"
         )
-        for state in ("new texts", "cached"):
-            seconds, megabytes = timed(["rasa_nlu_ext", "validate", "nlu.yml"], scratch, **cold)
-            print(f"{n_copies * len(rows):,} examples, {state}: {seconds:.1f} s, {megabytes:.0f} MB", flush=True)
+        seconds, megabytes = timed(["rasa_nlu_ext", "validate", "nlu.yml"], scratch, **cold)
+        print(f"{n_copies * len(rows):,} examples, {state}: {seconds:.1f} s, {megabytes:.0f} MB", flush=True)
     for size in (20_000, 200_000):
         entries = "".join(f"    - place number {number}\n" for number in range(size))
         (scratch / "lookup.yml").write_text(f"nlu:\n- lookup: place\n  examples: |\n{entries}", encoding="utf-8")
