@@ -7,20 +7,19 @@ from collections.abc import Sequence
 
 from rasa_nlu_ext.models.tagging import Example
 
-_WARM_UP = 0.1
 _MIN_EPOCHS, _MAX_EPOCHS = 3, 40
 # The numbers below were chosen on dev sets for an encoder of this shape, and are scaled for others.
 _WIDTH, _DEPTH = 384, 6
 _ENCODER_RATE = 3.5e-4
-_EPOCHS_TIMES_ROOT_OF_EXAMPLES = 400
+_EPOCHS_FOR_ONE_EXAMPLE, _EPOCHS_POWER = 220, -0.4
 
 _MIN_PLAIN_EXAMPLES = 60
 _HELD_OUT_SHARE, _MAX_HELD_OUT = 0.15, 400
 
 
 def automatic_epochs(n_examples: int, *, width: int) -> int:
-    """Work grows as the root of the data. A wider encoder learns more from each pass."""
-    epochs = _EPOCHS_TIMES_ROOT_OF_EXAMPLES / math.sqrt(n_examples) * min(1, _WIDTH / width) ** 0.8
+    """Work grows more slowly than the data. A wider encoder learns more from each pass."""
+    epochs = _EPOCHS_FOR_ONE_EXAMPLE * n_examples**_EPOCHS_POWER * min(1, _WIDTH / width) ** 0.8
     return min(max(round(epochs), _MIN_EPOCHS), _MAX_EPOCHS)
 
 
@@ -35,11 +34,6 @@ def automatic_rate(*, width: int, depth: int) -> float:
 def piece_drop_rate(n_epochs: int) -> float:
     """The share of sub-words that is blanked. The more often an example is seen, the more it needs disguising."""
     return min(0.2, 0.014 * n_epochs)
-
-
-def rate_factor(progress: float) -> float:
-    """Up from 0 to 1 during the warm-up, and down again to 0 at the end."""
-    return max(0, min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP)))
 
 
 def epoch_examples(examples: Sequence[Example], rng: random.Random, *, for_intents: bool) -> list[Example]:
