@@ -8,11 +8,11 @@ from statistics import median_high
 from typing import Any, NamedTuple
 
 import numpy as np
-from joblib import cpu_count
 from tqdm import tqdm
 
 from rasa_nlu_ext.checks.likeness import sample
 from rasa_nlu_ext.cli.intent_data import Encoded, Line, held_out_parts
+from rasa_nlu_ext.cpus import usable_cpus
 from rasa_nlu_ext.data.records import Example
 from rasa_nlu_ext.models.confidence import confidences, fit_sharpness
 from rasa_nlu_ext.models.lvq import LVQ, LVQSettings, train_lvq
@@ -44,8 +44,8 @@ def held_out_part(
     n_folds = len(splits)
     if left_out := {names[index] for index in random.permutation(len(names))[: len(names) // _UNKNOWN_EVERY]}:
         splits.append(([line for line in lines if line.label not in left_out], _strangers(lines, left_out)))
-    with ThreadPoolExecutor(min(cpu_count(), _MAX_TRAININGS_AT_ONCE)) as pool:
-        trainings = pool.map(lambda split: _score(*split, encoded, settings), splits)
+    with ThreadPoolExecutor(min(usable_cpus(), _MAX_TRAININGS_AT_ONCE)) as pool:
+        trainings = pool.map(lambda split: _score(split[0], split[1], encoded, settings), splits)
         results = list(tqdm(trainings, "Cross-validating", len(splits), delay=2, leave=False, disable=None))
     folds, unknown = results[:n_folds], results[n_folds:]
 
