@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from rasa_nlu_ext.vectors import unit_rows
+
 Rows = Any  # an array, or a CSR matrix
 
 
@@ -16,8 +18,9 @@ def row_products(first: Rows, second: Rows) -> np.ndarray:
 
 def unit_length(rows: Rows) -> Rows:
     """Rows of zeros stay so."""
-    scales = 1 / np.sqrt(row_products(rows, rows) + np.float32(1e-12))
-    return sparse.diags(scales) @ rows if sparse.issparse(rows) else rows * scales[:, None]
+    if not sparse.issparse(rows):
+        return unit_rows(rows)
+    return sparse.diags(1 / np.sqrt(row_products(rows, rows) + np.float32(1e-12))) @ rows
 
 
 def stacked(parts: Sequence[Rows]) -> Rows:

@@ -11,9 +11,10 @@ from rasa_nlu_ext.cli.intent_data import Encoded
 from rasa_nlu_ext.extras import import_extra
 from rasa_nlu_ext.models.labels import membership
 from rasa_nlu_ext.models.lvq import LVQSettings, train_lvq
-from rasa_nlu_ext.models.metric import Inputs, unit_rows
+from rasa_nlu_ext.models.metric import Inputs
 from rasa_nlu_ext.models.prototypes import Rule
 from rasa_nlu_ext.models.training_set import TrainingSet
+from rasa_nlu_ext.vectors import unit_rows
 
 # From texts and their inputs to the number of a class for each.
 Predict = Callable[[list[str], Inputs], np.ndarray]

@@ -9,9 +9,10 @@ from rasa_nlu_ext.models.capsule_task import CapsuleTask, capsule_scorer
 from rasa_nlu_ext.models.capsules import CapsuleSettings
 from rasa_nlu_ext.models.induction import InductionSettings, InductionTask, induction_scorer
 from rasa_nlu_ext.models.lvq import LVQSettings, train_lvq
-from rasa_nlu_ext.models.metric import Metric, unit_rows
+from rasa_nlu_ext.models.metric import Metric
 from rasa_nlu_ext.models.multi_intent import label_parts
 from rasa_nlu_ext.text import word_spans
+from rasa_nlu_ext.vectors import unit_rows
 
 
 def induction(task: Task) -> Predict:
@@ -33,7 +34,7 @@ def capsule(task: Task) -> Predict:
 
 
 def _metric(task: Task) -> Metric:
-    data, quick = task.data, LVQSettings(epochs=0, drop_wrong_labels=False)
+    data, quick = task.data, LVQSettings.beside_a_network(task.seed)
     return train_lvq(data.inputs, data.labels, quick, is_name=data.is_name, calibrate=False).metric
 
 

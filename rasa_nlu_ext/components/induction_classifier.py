@@ -11,7 +11,8 @@ from rasa_nlu_ext.components.labelled import Labelled
 from rasa_nlu_ext.components.network_classifier import NetworkClassifier
 from rasa_nlu_ext.models.arrays import Weights
 from rasa_nlu_ext.models.induction import InductionSettings, InductionTask, induction_scorer
-from rasa_nlu_ext.models.metric import Points, unit_rows
+from rasa_nlu_ext.models.metric import Points
+from rasa_nlu_ext.vectors import unit_rows
 
 
 @dataclass(frozen=True)

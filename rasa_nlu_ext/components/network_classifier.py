@@ -46,7 +46,7 @@ class NetworkClassifier(DenseClassifier[Options]):
 
     def fit_model(self, data: Labelled, folder: Path) -> State:
         schedule = cast(descent.Schedule, self.options)
-        quick = LVQSettings(epochs=0, drop_wrong_labels=False, random_seed=schedule.random_seed)
+        quick = LVQSettings.beside_a_network(schedule.random_seed)
         self._lvq = train_lvq(data.inputs, data.labels, quick, is_name=data.is_name, calibrate=False)
         task = self.task(data, self._lvq.metric.points(data.inputs))
         weights = descent.train(

@@ -11,8 +11,9 @@ from rasa_nlu_ext.models import capsules
 from rasa_nlu_ext.models.arrays import Weights
 from rasa_nlu_ext.models.capsules import CapsuleSettings
 from rasa_nlu_ext.models.labels import balanced_sample, membership
-from rasa_nlu_ext.models.metric import NGRAM_WIDTH, Points, unit_rows
+from rasa_nlu_ext.models.metric import NGRAM_WIDTH, Points
 from rasa_nlu_ext.models.multi_intent import label_scores
+from rasa_nlu_ext.vectors import unit_rows
 
 # The BiLSTM reads this many tokens of a text. The sentence vector covers the rest.
 MAX_TOKENS = 128

@@ -27,8 +27,7 @@ class JointIntents:
         cls, inputs: Inputs, labels: np.ndarray, held_out: tuple[np.ndarray, np.ndarray] | None, *, seed: int
     ) -> "JointIntents":
         """`held_out` has the logits and labels of examples that the encoder had not yet seen."""
-        # The vectors have already been drawn toward their labels, right or wrong.
-        lvq = train_lvq(inputs, labels, LVQSettings(epochs=0, drop_wrong_labels=False, random_seed=seed))
+        lvq = train_lvq(inputs, labels, LVQSettings.beside_a_network(seed))
         return cls(lvq, confidence.fit_sharpness(*held_out, typical=1.0) if held_out else 1.0)
 
     def confidences(self, logits: np.ndarray, inputs: Inputs) -> np.ndarray:

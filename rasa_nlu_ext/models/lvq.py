@@ -15,9 +15,10 @@ from scipy import linalg, sparse
 from rasa_nlu_ext.models import confidence
 from rasa_nlu_ext.models.label_noise import credible
 from rasa_nlu_ext.models.labels import membership, rank_in_class
-from rasa_nlu_ext.models.metric import Inputs, Metric, Points, unit_rows
+from rasa_nlu_ext.models.metric import Inputs, Metric, Points
 from rasa_nlu_ext.models.prototypes import Rule, initial_prototypes, move_prototypes
 from rasa_nlu_ext.options import bounded
+from rasa_nlu_ext.vectors import unit_rows
 
 logger = logging.getLogger(__name__)
 
@@ -43,6 +44,11 @@ class LVQSettings:
     regularization: float = bounded(0.025, 0.001, 100)
     drop_wrong_labels: bool = True
     random_seed: int = bounded(0, 0)
+
+    @staticmethod
+    def beside_a_network(seed: int) -> "LVQSettings":
+        """For its metric and its ceilings, which moving the prototypes hardly changes. All labels count, as there."""
+        return LVQSettings(epochs=0, drop_wrong_labels=False, random_seed=seed)
 
 
 @dataclass(frozen=True)
@@ -112,7 +118,9 @@ def train_lvq(
     n_given = len(labels)
     if settings.drop_wrong_labels:
         # Whitening would draw each example toward the very label that is in doubt.
-        points = Metric.fit(inputs, labels, ngram_share=_ngram_share(settings, labels), whitening=0).points(inputs)
+        points = Metric.fit(inputs, labels, ngram_share=_ngram_share(settings, labels), whitening_strength=0).points(
+            inputs
+        )
         kept = np.flatnonzero(credible(points, labels, trusted=is_name, random=random))
         inputs, labels, is_name = inputs[kept], labels[kept], is_name[kept]
     if len(labels) < n_given:

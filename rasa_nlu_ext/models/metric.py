@@ -15,6 +15,7 @@ from scipy import sparse
 
 from rasa_nlu_ext.models.labels import membership
 from rasa_nlu_ext.models.ngrams import TELLING, ngram_counts
+from rasa_nlu_ext.vectors import unit_rows, whitening
 
 NGRAM_WIDTH = 4096
 # How far the within-class covariance is trusted, given plenty of examples. More helped nearest-prototype accuracy on
@@ -97,20 +98,22 @@ class Metric:
     ngram_share: float
 
     @classmethod
-    def fit(cls, inputs: Inputs, labels: np.ndarray, *, ngram_share: float, whitening: float = WHITENING) -> "Metric":
+    def fit(
+        cls, inputs: Inputs, labels: np.ndarray, *, ngram_share: float, whitening_strength: float = WHITENING
+    ) -> "Metric":
         hashes, counts = np.unique(np.concatenate([hashes for hashes, _ in inputs.ngrams]), return_counts=True)
         rarities = 1 + np.log((1 + len(inputs)) / (1 + np.append(counts, 0)))
         # Each class counts alike, so that a huge one is not centred to nothing; nor, with the 1, is a lone example.
         shares = 1 / np.bincount(labels)[labels]
         shares = (shares / shares.sum() * len(labels) / (len(labels) + 1)).astype(np.float32)
         centres = [shares @ block for block in inputs.blocks]
-        whitenings = [_whitening(block, labels, whitening) for block in inputs.blocks]
+        whitenings = [_whitening(block, labels, whitening_strength) for block in inputs.blocks]
         return cls(centres, whitenings, hashes, rarities.astype(np.float32), ngram_share)
 
     def arrays(self) -> dict[str, np.ndarray]:
         arrays = {"hashes": self.hashes, "rarities": self.rarities, "ngram_share": np.array([self.ngram_share], float)}
-        for index, (centre, whitening) in enumerate(zip(self.centres, self.whitenings, strict=True)):
-            arrays |= {f"centre{index}": centre, f"whitening{index}": whitening}
+        for index, (centre, matrix) in enumerate(zip(self.centres, self.whitenings, strict=True)):
+            arrays |= {f"centre{index}": centre, f"whitening{index}": matrix}
         return arrays
 
     @classmethod
@@ -121,7 +124,7 @@ class Metric:
 
     def points(self, inputs: Inputs) -> Points:
         parts = zip(inputs.blocks, self.centres, self.whitenings, strict=True)
-        units = [unit_rows((block - centre) @ whitening) for block, centre, whitening in parts]
+        units = [unit_rows((block - centre) @ matrix) for block, centre, matrix in parts]
         dense = np.hstack([unit * length for unit, length in zip(units, self._lengths, strict=True)])
         return Points(dense, *self._ngram_part(inputs.ngrams))
 
@@ -150,15 +153,9 @@ class Metric:
         return np.append(self.hashes, np.uint32(0))
 
 
-def unit_rows(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.sqrt(np.einsum("ij,ij->i", vectors, vectors) + 1e-12)[:, None]
-
-
 def _whitening(block: np.ndarray, labels: np.ndarray, strength: float) -> np.ndarray:
     """Damps the directions in which the examples of one class differ."""
     sizes, width = np.bincount(labels), block.shape[1]
     means = membership(labels, len(sizes)) @ block / np.maximum(sizes, 1)[:, None].astype(np.float32)
     spread = (block - means[labels]).T @ (block - means[labels])
-    trust = strength * len(block) / (len(block) + width)
-    covariance = trust * width / (np.trace(spread) + 1e-6) * spread + (1 - trust) * np.eye(width)
-    return np.linalg.inv(np.linalg.cholesky(covariance)).T.astype(np.float32)
+    return whitening(spread, trust=strength * len(block) / (len(block) + width))

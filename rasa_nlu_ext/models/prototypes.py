@@ -12,7 +12,8 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
 from rasa_nlu_ext.models.labels import balanced_sample, membership
-from rasa_nlu_ext.models.metric import Points, unit_rows
+from rasa_nlu_ext.models.metric import Points
+from rasa_nlu_ext.vectors import unit_rows
 
 Rule = Literal["lvq1", "lvq2.1", "lvq3", "glvq"]
 

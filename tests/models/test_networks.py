@@ -14,8 +14,9 @@ from rasa_nlu_ext.models.capsules import CapsuleSettings
 from rasa_nlu_ext.models.induction import InductionSettings, InductionTask, induction_scorer
 from rasa_nlu_ext.models.labels import membership
 from rasa_nlu_ext.models.lstm import bilstm
-from rasa_nlu_ext.models.metric import NGRAM_WIDTH, Entries, Points, unit_rows
+from rasa_nlu_ext.models.metric import NGRAM_WIDTH, Entries, Points
 from rasa_nlu_ext.models.multi_intent import label_parts, label_scores
+from rasa_nlu_ext.vectors import unit_rows
 
 
 def train(task, settings, **changes):

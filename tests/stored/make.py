@@ -23,7 +23,7 @@ PIPELINES = {
     "induction-1": [*FEATURES, ours("InductionClassifier")],
     "selector-1": [*FEATURES, ours("RetrievalSelector")],
     "corpus-1": [
-        ours("Tokenizer"),
+        *FEATURES,
         ours("RetrievalSelector", model="encoder", corpus="chat.jsonl", corpus_intent="greet"),
     ],
 }
