@@ -1,6 +1,7 @@
 """Runs an ONNX encoder file."""
 
 import logging
+import os
 import shutil
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -52,6 +53,7 @@ class Session:
     """The weights in memory. All who use the same file share one."""
 
     def __init__(self, path: Path) -> None:
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # from 1.29, it would report to Microsoft
         import onnxruntime
         from tokenizers import Tokenizer
 
