@@ -11,15 +11,15 @@ _MIN_EPOCHS, _MAX_EPOCHS = 3, 40
 # The numbers below were chosen on dev sets for an encoder of this shape, and are scaled for others.
 _WIDTH, _DEPTH = 384, 6
 _ENCODER_RATE = 3.5e-4
-_EPOCHS_FOR_ONE_EXAMPLE, _EPOCHS_POWER = 220, -0.4
+_EPOCHS_TIMES_ROOT_OF_EXAMPLES = 400
 
 _MIN_PLAIN_EXAMPLES = 60
 _HELD_OUT_SHARE, _MAX_HELD_OUT = 0.15, 400
 
 
 def automatic_epochs(n_examples: int, *, width: int) -> int:
-    """Work grows more slowly than the data. A wider encoder learns more from each pass."""
-    epochs = _EPOCHS_FOR_ONE_EXAMPLE * n_examples**_EPOCHS_POWER * min(1, _WIDTH / width) ** 0.8
+    """Work grows as the root of the data. A wider encoder learns more from each pass."""
+    epochs = _EPOCHS_TIMES_ROOT_OF_EXAMPLES / math.sqrt(n_examples) * min(1, _WIDTH / width) ** 0.8
     return min(max(round(epochs), _MIN_EPOCHS), _MAX_EPOCHS)
 
 
