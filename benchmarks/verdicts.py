@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
@@ -19,6 +20,7 @@ def add_choice(parser: argparse.ArgumentParser, checks: Sequence[Check]) -> None
 
 def run_checks(checks: Iterable[Check], chosen: Sequence[str], subject: Any) -> None:
     """Exits with 1 if any result is not ok."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that servers are stopped on the way out
     failed = False
     for check in checks:
         for result in check(subject) if check.__name__ in chosen else ():
