@@ -26,7 +26,8 @@ NO_ROOM = r"No space left on device|database or disk is full"
 TRAIN_AGAIN = r"damaged .* train again"
 # Rasa unpacks the archive before any of our code runs, and passes on what Python's gzip and tar readers say.
 UNREADABLE_ARCHIVE = r"_extract_archive_to_directory|_load_metadata|_initialize_model_storage"
-CLASH_IN_RASAS_CACHE = r"rasa/engine/caching\.py"
+# Trainings in one folder share Rasa's cache, and the newest archive may be the one that the other is still writing.
+CLASH_IN_RASA = rf"rasa/engine/caching\.py|{UNREADABLE_ARCHIVE}"
 
 
 class Rig:
@@ -142,7 +143,7 @@ def read_only_home(rig: Rig) -> Results:
 
 
 def two_at_once(rig: Rig) -> Results:
-    cases = [(encode, None, 0.5), (fix, "changed while .*Run again", 0.5), (train, CLASH_IN_RASAS_CACHE, 0.15)]
+    cases = [(encode, None, 0.5), (fix, "changed while .*Run again", 0.5), (train, CLASH_IN_RASA, 0.15)]
     for job, may_say, share in cases:
         tally = Tally(job.__name__)
         for _ in rig.trials(tally, rig.new, share=share):
