@@ -5,6 +5,7 @@ The graph takes `ids`, the (1, length) pieces of one text with its two special t
 and no vector that depends on another text. The layers' constants are named `<layer>.<part>.<role>`.
 """
 
+import json
 from typing import Any
 
 import numpy as np
@@ -44,10 +45,21 @@ def build_graph(checkpoint: Checkpoint, *, precision: str) -> bytes:
     )
     opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
     model = helper.make_model(graph, opset_imports=opsets, ir_version=8)
-    helper.set_model_props(
-        model, {"tokenizer": checkpoint.tokenizer.to_str(), "longest": str(len(checkpoint.positions))}
-    )
+    tokenizer = json.dumps(json.loads(checkpoint.tokenizer.to_str(), object_hook=in_oldest_format), ensure_ascii=False)
+    helper.set_model_props(model, {"tokenizer": tokenizer, "longest": str(len(checkpoint.positions))})
     return model.SerializeToString()
+
+
+def in_oldest_format(part: dict[str, Any]) -> dict[str, Any]:
+    """A part of a tokenizer, as tokenizers 0.15 and all later versions read it.
+
+    Rasa's transformers holds that version, while the hook, which shares our cache, gets the newest.
+    """
+    if part.get("type") == "Metaspace":
+        return {"add_prefix_space": part.get("prepend_scheme") != "never"} | part
+    if part.get("type") == "BPE":
+        return part | {"merges": [pair if isinstance(pair, str) else " ".join(pair) for pair in part["merges"]]}
+    return part
 
 
 def _integer(value: int) -> np.ndarray:

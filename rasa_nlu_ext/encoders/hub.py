@@ -75,14 +75,14 @@ def _fetch_again(name: str, commit: str, file: Path) -> None:
 
 def _is_damaged(path: Path) -> bool:
     """The cache links to files named as in Git: large ones by their SHA-256, the rest by the SHA-1 of their blob."""
-    stored = path.resolve()
-    if not stored.exists():
+    if not path.exists():
         return True
-    if re.fullmatch("[0-9a-f]{64}", stored.name):
-        return remembered_digest(stored) != stored.name
-    if re.fullmatch("[0-9a-f]{40}", stored.name):
-        content = stored.read_bytes()
-        return hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest() != stored.name
+    name = path.readlink().name if path.is_symlink() else ""  # a further link may be named by another kind of hash
+    if re.fullmatch("[0-9a-f]{64}", name):
+        return remembered_digest(path) != name
+    if re.fullmatch("[0-9a-f]{40}", name):
+        content = path.read_bytes()
+        return hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest() != name
     return False
 
 

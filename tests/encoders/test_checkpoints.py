@@ -4,8 +4,10 @@ import numpy as np
 import onnx
 import pytest
 from safetensors.numpy import save_file
+from tokenizers import Tokenizer
 
 from rasa_nlu_ext.encoders.defaults import ENGLISH
+from rasa_nlu_ext.encoders.graph import in_oldest_format
 from rasa_nlu_ext.encoders.loading import open_encoder
 from rasa_nlu_ext.encoders.source import locate, weights_identity
 from rasa_nlu_ext.errors import UserError
@@ -134,3 +136,10 @@ def test_identity_follows_the_weights_and_not_their_place(tmp_path):
     assert weights_identity(str(first)) == weights_identity(str(second))
     make_checkpoint(second, seed=1)
     assert weights_identity(str(first)) != weights_identity(str(second))
+
+
+def test_a_tokenizer_that_a_new_version_wrote_is_read_by_an_old_one():
+    spaces = {"type": "Metaspace", "replacement": "_", "prepend_scheme": "always", "split": True}
+    model = {"type": "BPE", "vocab": {"_": 0, "a": 1, "_a": 2}, "merges": [["_", "a"]]}
+    written = json.dumps({"version": "1.0", "added_tokens": [], "pre_tokenizer": spaces, "model": model})
+    assert Tokenizer.from_str(json.dumps(json.loads(written, object_hook=in_oldest_format))).encode("a").ids == [2]

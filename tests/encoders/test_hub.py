@@ -71,3 +71,10 @@ def test_a_cache_that_cannot_be_written_is_not_blamed_on_the_network(hub, tmp_pa
     (tmp_path / "home").touch()
     with pytest.raises(UserError, match="set HF_HOME"):
         download(NAME, COMMIT)
+
+
+def test_weights_in_the_clients_shared_store_are_intact(hub, tmp_path):
+    blob = (download(NAME, COMMIT) / "model.safetensors").resolve()
+    blob.symlink_to(blob.rename(tmp_path / ("ab" * 32)))
+    hub.offline = True
+    assert contents(download(NAME, COMMIT)) == hub.files
