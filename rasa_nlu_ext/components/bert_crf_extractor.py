@@ -155,7 +155,7 @@ class BertCRFExtractor(TrainableComponent[ExtractorOptions], IntentClassifier, E
 
 def _intent_inputs(texts: list[str], encodings: Iterable[TokenEncoding]) -> Inputs:
     blocks = zip(*((encoding.sentence, encoding.inner) for encoding in encodings), strict=True)
-    return Inputs.of(texts, [np.stack(block) for block in blocks])
+    return Inputs.of(texts, [np.array(block) for block in blocks])
 
 
 def _false_warnings(data: TrainingData) -> list[str]:

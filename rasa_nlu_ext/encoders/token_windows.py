@@ -50,9 +50,9 @@ def encode_tokens(encoder: Encoder, texts: Sequence[tuple[str, Sequence[tuple[in
         for plan in plans:
             parts = [(window, next(encodings)) for window in plan]
             yield TokenEncoding(
-                np.vstack([token_rows(encoding, window.tokens)[window.keep] for window, encoding in parts]),
-                np.mean([encoding.sentence for _, encoding in parts], axis=0),
-                np.mean([encoding.inner for _, encoding in parts], axis=0),
+                np.concatenate([token_rows(encoding, window.tokens)[window.keep] for window, encoding in parts]),
+                np.add.reduce([encoding.sentence for _, encoding in parts]) / len(parts),
+                np.add.reduce([encoding.inner for _, encoding in parts]) / len(parts),
             )
 
 

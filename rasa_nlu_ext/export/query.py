@@ -74,7 +74,7 @@ class QueryEncoder:
         """The nearest prototype is the one with the highest dot product, or cosine, with this."""
         (encoding,) = self._encoder.encode([text])
         points = self.metric.points(stacked_inputs([text], [encoding.sentence_parts]))
-        return np.append(points.dense, points.ngrams.toarray()).tolist()
+        return np.append(points.dense, points.dense_ngrams()).tolist()
 
     @cached_property
     def _encoder(self) -> Encoder:

@@ -100,7 +100,7 @@ def _inputs(tokens: Sequence[np.ndarray], points: Points) -> list[np.ndarray]:
     padded = np.zeros((len(tokens), max(counts.max(), 1), tokens[0].shape[1]), np.float32)
     for place, rows, count in zip(padded, tokens, counts, strict=True):
         place[:count] = rows[:count]
-    return [padded, counts, unit_rows(points.dense), points.ngrams.toarray()]
+    return [padded, counts, unit_rows(points.dense), points.dense_ngrams()]
 
 
 def _pieces(rows: np.ndarray, size: int) -> list[np.ndarray]:

@@ -71,6 +71,11 @@ class Points:
     def ngrams(self) -> sparse.csr_matrix:
         return sparse.csr_matrix(tuple(self.entries), shape=(len(self), NGRAM_WIDTH))
 
+    def dense_ngrams(self) -> np.ndarray:
+        values, columns, starts = self.entries
+        places = NGRAM_WIDTH * np.arange(len(self)).repeat(starts[1:] - starts[:-1]) + columns
+        return np.bincount(places, values, len(self) * NGRAM_WIDTH).astype(np.float32).reshape(-1, NGRAM_WIDTH)
+
     def ngram_dot(self, columns: np.ndarray) -> np.ndarray:
         if len(self) == 1:
             return self.entries.values[None] @ columns.take(self.entries.columns, axis=0)

@@ -59,7 +59,8 @@ def test_only_the_bilstm_learns_word_order(options, learns):
     random, labels = np.random.default_rng(0), np.arange(200) % 2
     words = random.normal(size=(12, 8)).astype(np.float32)
     tokens = [words[[random.integers(2, 12), label, 1 - label, random.integers(2, 12)]] for label in labels]
-    blank = Points(np.zeros((200, 3), np.float32), Entries(np.zeros(0, np.float32), [], np.zeros(201)), labels)
+    no_ngrams = Entries(np.zeros(0, np.float32), np.zeros(0, np.int32), np.zeros(201, np.int32))
+    blank = Points(np.zeros((200, 3), np.float32), no_ngrams, labels)
     settings = CapsuleSettings(epochs=12, learning_rate=0.01, **options)
     weights = train(CapsuleTask(settings, tokens, blank, labels, np.eye(2, dtype=np.float32)), settings)
     accuracy = np.mean(capsule_scorer(settings, weights)(tokens, blank).argmax(axis=1) == labels)
