@@ -4,8 +4,10 @@ import asyncio
 import logging
 import sys
 
-from rasa.core.agent import Agent
-from rasa.utils.log_utils import configure_structlog
+logging.captureWarnings(True)  # Rasa's imports warn at length
+
+from rasa.core.agent import Agent  # noqa: E402
+from rasa.utils.log_utils import configure_structlog  # noqa: E402
 
 configure_structlog(logging.ERROR)
 agent = Agent.load(sys.argv[1])
