@@ -8,13 +8,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from rasa_nlu_ext.checks.comparison import tidy
 from rasa_nlu_ext.checks.likeness import intent_rows, views_of
 from rasa_nlu_ext.checks.mixing import Overlap, overlaps
 from rasa_nlu_ext.checks.settings import Settings
 from rasa_nlu_ext.checks.suspicion import UNRELATED, chances, measure
+from rasa_nlu_ext.cpus import one_blas_thread
 from rasa_nlu_ext.data.records import Example
 from rasa_nlu_ext.data.wording import count, quote
 from rasa_nlu_ext.encoders.embed import embed
@@ -82,7 +82,7 @@ class Semantics:
     @cached_property
     def overlaps(self) -> list[Overlap]:
         # Threads that share each of many small products stall when a core is busy.
-        with threadpool_limits(1):
+        with one_blas_thread():
             return list(overlaps(self._views, self._labels, self.measures, self._is_large & ~self._is_catch_all))
 
     @cached_property

@@ -37,6 +37,7 @@ from rasa_nlu_ext.models.metric import Inputs
 from rasa_nlu_ext.models.tagger import Tagger
 from rasa_nlu_ext.models.tagger_training import TrainingSettings, train
 from rasa_nlu_ext.models.tagging import Entity
+from rasa_nlu_ext.models.training_set import stacked_inputs
 from rasa_nlu_ext.options import bounded
 
 logger = logging.getLogger(__name__)
@@ -154,8 +155,7 @@ class BertCRFExtractor(TrainableComponent[ExtractorOptions], IntentClassifier, E
 
 
 def _intent_inputs(texts: list[str], encodings: Iterable[TokenEncoding]) -> Inputs:
-    blocks = zip(*((encoding.sentence, encoding.inner) for encoding in encodings), strict=True)
-    return Inputs.of(texts, [np.array(block) for block in blocks])
+    return stacked_inputs(texts, [[encoding.sentence, encoding.inner] for encoding in encodings])
 
 
 def _false_warnings(data: TrainingData) -> list[str]:

@@ -13,7 +13,7 @@ from rasa_nlu_ext.components.labelled import Labelled
 from rasa_nlu_ext.components.network_classifier import NetworkClassifier
 from rasa_nlu_ext.errors import UserError
 from rasa_nlu_ext.models.arrays import Weights
-from rasa_nlu_ext.models.capsule_task import CapsuleTask, capsule_scorer
+from rasa_nlu_ext.models.capsule_task import CapsuleTask, capsule_scores
 from rasa_nlu_ext.models.capsules import CapsuleSettings
 from rasa_nlu_ext.models.metric import Points
 from rasa_nlu_ext.models.multi_intent import label_parts
@@ -36,11 +36,8 @@ class CapsuleClassifier(NetworkClassifier[CapsuleOptions]):
         parts = label_parts(data.names, self.options.intent_split_symbol)
         return CapsuleTask(self.options, tokens, points, data.labels, parts)
 
-    def prepare(self, weights: Weights) -> None:
-        self._score = capsule_scorer(self.options, weights)
-
-    def scores(self, message: Message, point: Points) -> np.ndarray:
-        return self._score([self._token_rows(message)], point)
+    def scores(self, weights: Weights, message: Message, point: Points) -> np.ndarray:
+        return capsule_scores(self.options, weights, [self._token_rows(message)], point)
 
     def _token_rows(self, message: Message) -> np.ndarray:
         parts = dense_parts(message, TEXT, FEATURE_TYPE_SEQUENCE, self.options.featurizers)

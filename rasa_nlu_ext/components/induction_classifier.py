@@ -10,7 +10,7 @@ from rasa_nlu_ext.components.classifier import ClassifierOptions
 from rasa_nlu_ext.components.labelled import Labelled
 from rasa_nlu_ext.components.network_classifier import NetworkClassifier
 from rasa_nlu_ext.models.arrays import Weights
-from rasa_nlu_ext.models.induction import InductionSettings, InductionTask, induction_scorer
+from rasa_nlu_ext.models.induction import InductionSettings, InductionTask, induction_scores
 from rasa_nlu_ext.models.metric import Points
 from rasa_nlu_ext.vectors import unit_rows
 
@@ -29,8 +29,5 @@ class InductionClassifier(NetworkClassifier[InductionOptions]):
     def task(self, data: Labelled, points: Points) -> InductionTask:
         return InductionTask(self.options, unit_rows(points.dense), data.labels)
 
-    def prepare(self, weights: Weights) -> None:
-        self._score = induction_scorer(self.options, weights)
-
-    def scores(self, message: Message, point: Points) -> np.ndarray:
-        return self._score(unit_rows(point.dense))
+    def scores(self, weights: Weights, message: Message, point: Points) -> np.ndarray:
+        return induction_scores(self.options, weights, unit_rows(point.dense))

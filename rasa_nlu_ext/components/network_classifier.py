@@ -23,25 +23,21 @@ Options = TypeVar("Options", bound=ClassifierOptions)
 
 
 class NetworkClassifier(DenseClassifier[Options]):
-    """A subclass gives `options_class`, which is also a `descent.Schedule`, and `task`, `prepare` and `scores`.
+    """A subclass gives `options_class`, which is also a `descent.Schedule`, and `task` and `scores`.
 
     A quick LVQ is fitted beside the network. It gives the space in which the network sees whole messages, and the
     ceiling that keeps the confidence of gibberish low. It ranks only emoji and signs, which many encoders cannot read.
     """
 
     _lvq: LVQ
-    _weights: Weights | None = None
+    _weights: Weights
 
     @abstractmethod
     def task(self, data: Labelled, points: Points) -> descent.Task:
         """`points` has one for each row of `data`."""
 
     @abstractmethod
-    def prepare(self, weights: Weights) -> None:
-        """Get ready to score with these."""
-
-    @abstractmethod
-    def scores(self, message: Message, point: Points) -> np.ndarray:
+    def scores(self, weights: Weights, message: Message, point: Points) -> np.ndarray:
         """(1, intents), for a message and its point."""
 
     def fit_model(self, data: Labelled, folder: Path) -> State:
@@ -65,9 +61,6 @@ class NetworkClassifier(DenseClassifier[Options]):
         arrays = load_arrays(folder)
         self._lvq = LVQ.from_arrays(arrays)
         self._weights = {name.removeprefix(_NETWORK): arrays[name] for name in arrays if name.startswith(_NETWORK)}
-        self._sharpness = self._weights["sharpness"].item()
-        if not self.execution_context.is_finetuning:
-            self.prepare(self._weights)
 
     def confidences(self, message: Message) -> np.ndarray:
         inputs = message_inputs(message, self.options.featurizers)
@@ -75,4 +68,5 @@ class NetworkClassifier(DenseClassifier[Options]):
         scores, ceilings = self._lvq.scores_and_ceilings(inputs, point)
         if not inputs.has_words[0]:
             return confidence.confidences(scores, self._lvq.sharpness, ceilings)[0]
-        return confidence.confidences(self.scores(message, point), self._sharpness, ceilings)[0]
+        scores = self.scores(self._weights, message, point)
+        return confidence.confidences(scores, self._weights["sharpness"].item(), ceilings)[0]

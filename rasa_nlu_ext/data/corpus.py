@@ -62,13 +62,6 @@ class Corpus:
         row_of = {text: row for row, text in enumerate(texts)}
         return texts, [row_of[turn] for turn in self.turns]
 
-    def pairs(self, n_turns: int) -> list[tuple[list[str], str]]:
-        """Each context, in the order spoken, with its reply."""
-        return [
-            ([self.turns[turn] for turn in reversed(self.context(reply, n_turns))], self.turns[reply])
-            for reply in self.replies
-        ]
-
 
 def tidy(text: str) -> str:
     visible = _INVISIBLE.sub("", without_surrogates(text).replace("\r\n", "\n").replace("\r", "\n"))

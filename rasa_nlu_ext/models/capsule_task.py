@@ -1,7 +1,8 @@
 """How the capsule network is fed, in training and in use."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,8 +21,6 @@ MAX_TOKENS = 128
 _POOL_BATCHES = 8  # examples are sorted by length within this many batches, so that there is little padding
 _SAMPLE_SIZE = 500
 _EPOCHS_TIMES_ROOT_OF_EXAMPLES, _MIN_EPOCHS, _MAX_EPOCHS = 500, 10, 60
-
-Scorer = Callable[[Sequence[np.ndarray], Points], np.ndarray]
 
 
 class CapsuleTask:
@@ -80,7 +79,7 @@ class CapsuleTask:
         return tf.reduce_mean(capsules.margin_loss(capsules.capsule_lengths(self._settings, weights, *inputs), wanted))
 
     def scores(self, weights: Weights, rows: np.ndarray, held_out: np.ndarray) -> np.ndarray:
-        score = capsule_scorer(self._settings, weights | self.served(weights))
+        score = partial(capsule_scores, self._settings, weights | self.served(weights))
         batches = _pieces(held_out, self._settings.batch_size)
         return np.vstack([score([self._tokens[row] for row in batch], self._points[batch]) for batch in batches])
 
@@ -88,11 +87,11 @@ class CapsuleTask:
         return {"parts": self._parts}
 
 
-def capsule_scorer(settings: CapsuleSettings, weights: Weights) -> Scorer:
-    """A function from messages' token vectors and points to their (messages, labels) scores."""
-    return lambda tokens, points: label_scores(
-        capsules.capsule_lengths(settings, weights, *_inputs(tokens, points)), weights["parts"]
-    )
+def capsule_scores(
+    settings: CapsuleSettings, weights: Weights, tokens: Sequence[np.ndarray], points: Points
+) -> np.ndarray:
+    """(messages, labels), from the messages' token vectors and points."""
+    return label_scores(capsules.capsule_lengths(settings, weights, *_inputs(tokens, points)), weights["parts"])
 
 
 def _inputs(tokens: Sequence[np.ndarray], points: Points) -> list[np.ndarray]:

@@ -10,7 +10,6 @@ of low rank. So training starts from a good classifier, and ten examples a class
 """
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -64,9 +63,9 @@ def relate(settings: InductionSettings, weights: Weights, queries: Array, classe
     return _SLOPE * (relations - _MIDPOINT + _BIAS_SCALE * weights["offset"])
 
 
-def induction_scorer(settings: InductionSettings, weights: Weights) -> Callable[[np.ndarray], np.ndarray]:
-    """A function from sentence vectors to their (messages, classes) scores."""
-    return lambda vectors: relate(settings, weights, transform(weights, vectors), weights["classes"])
+def induction_scores(settings: InductionSettings, weights: Weights, vectors: np.ndarray) -> np.ndarray:
+    """(messages, classes), from the messages' sentence vectors."""
+    return relate(settings, weights, transform(weights, vectors), weights["classes"])
 
 
 class InductionTask:
@@ -129,7 +128,7 @@ class InductionTask:
 
     def scores(self, weights: Weights, rows: np.ndarray, held_out: np.ndarray) -> np.ndarray:
         known = weights | {"classes": self._class_vectors(weights, rows)}
-        return induction_scorer(self._settings, known)(self._vectors[held_out])
+        return induction_scores(self._settings, known, self._vectors[held_out])
 
     def served(self, weights: Weights) -> Weights:
         return {"classes": self._class_vectors(weights, np.arange(len(self.labels)))}

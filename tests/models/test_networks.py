@@ -9,9 +9,9 @@ from scipy.special import softmax
 
 from rasa_nlu_ext.errors import UserError
 from rasa_nlu_ext.models import capsules, descent
-from rasa_nlu_ext.models.capsule_task import CapsuleTask, capsule_scorer
+from rasa_nlu_ext.models.capsule_task import CapsuleTask, capsule_scores
 from rasa_nlu_ext.models.capsules import CapsuleSettings
-from rasa_nlu_ext.models.induction import InductionSettings, InductionTask, induction_scorer
+from rasa_nlu_ext.models.induction import InductionSettings, InductionTask, induction_scores
 from rasa_nlu_ext.models.labels import membership
 from rasa_nlu_ext.models.lstm import bilstm
 from rasa_nlu_ext.models.metric import NGRAM_WIDTH, Entries, Points
@@ -63,7 +63,7 @@ def test_only_the_bilstm_learns_word_order(options, learns):
     blank = Points(np.zeros((200, 3), np.float32), no_ngrams, labels)
     settings = CapsuleSettings(epochs=12, learning_rate=0.01, **options)
     weights = train(CapsuleTask(settings, tokens, blank, labels, np.eye(2, dtype=np.float32)), settings)
-    accuracy = np.mean(capsule_scorer(settings, weights)(tokens, blank).argmax(axis=1) == labels)
+    accuracy = np.mean(capsule_scores(settings, weights, tokens, blank).argmax(axis=1) == labels)
     assert accuracy > 0.95 if learns else accuracy < 0.7
 
 
@@ -101,7 +101,7 @@ def test_induction_beats_class_means_and_is_calibrated(relation, capsys):
     (vectors, labels), (new, answers) = clusters(20, 1), clusters(50, 2)
     settings = InductionSettings(relation=relation, epochs=20)
     weights = train(InductionTask(settings, vectors, labels), settings)
-    probabilities = softmax(weights["sharpness"] * induction_scorer(settings, weights)(new), axis=1)
+    probabilities = softmax(weights["sharpness"] * induction_scores(settings, weights, new), axis=1)
     accuracy = np.mean(probabilities.argmax(axis=1) == answers)
     assert accuracy > np.mean((new @ unit_rows(membership(labels, 12) @ vectors).T).argmax(axis=1) == answers) + 0.05
     assert probabilities.max(axis=1).mean() == pytest.approx(accuracy, abs=0.08)

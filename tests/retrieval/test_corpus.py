@@ -29,12 +29,20 @@ def telegram(*messages):
     return json.dumps({"name": "Chat", "type": "public_supergroup", "messages": messages}, indent=1)
 
 
+def pairs_of(corpus, n_turns):
+    """Each context, in the order spoken, with its reply."""
+    return [
+        ([corpus.turns[turn] for turn in reversed(corpus.context(reply, n_turns))], corpus.turns[reply])
+        for reply in corpus.replies
+    ]
+
+
 @pytest.fixture
 def read(tmp_path):
     def read(suffix, content, n_turns=1, **options):
         path = tmp_path / f"chat{suffix}"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_corpus(path, **options).pairs(n_turns)
+        return pairs_of(read_corpus(path, **options), n_turns)
 
     return read
 
@@ -119,8 +127,8 @@ def test_any_chains_lose_one_link_a_cycle(parents):
         return trail if start in trail[1:] else [-1]
 
     kept = {(parent, n) for n, parent in enumerate(parents) if parent < len(parents) and min(cycle_through(n)) != n}
-    assert {(int(context[0]), int(reply)) for context, reply in corpus.pairs(1)} == kept
-    assert all(len(context) < len(parents) for context, _ in corpus.pairs(100))
+    assert {(int(context[0]), int(reply)) for context, reply in pairs_of(corpus, 1)} == kept
+    assert all(len(context) < len(parents) for context, _ in pairs_of(corpus, 100))
     assert all(corpus.dialogues[reply] == corpus.dialogues[corpus.parents[reply]] for reply in corpus.replies)
 
 
